@@ -1,0 +1,1 @@
+"""Plot, export and explore pendsweep maps."""
