@@ -1,0 +1,142 @@
+"""Branches of periodic orbits: diagrams, and the surface that they sweep out."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from pendsweep.plots import marks
+from pendsweep.plots.colours import PALETTE
+from pendsweep.plots.panel import (
+    Axes3D,
+    Key,
+    Panel,
+    Style,
+    apply_value_style,
+    axis_label,
+    caption,
+    label_space,
+    literal,
+)
+from pendsweep.slices import OK, Array, Slice, words_of
+
+MOST_BRANCH_POINTS = 64
+EVENT_MARKERS = {"fold": "o", "period_doubling": "s", "branch_point": "D", "max_period": "^"}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A part of a branch along which the stability stays the same."""
+
+    values: Array
+    heights: Array
+    tumbles: int
+    stable: bool
+
+
+def diagram_panel(view: Slice, variable: str, style: Style, place: str) -> Panel:
+    """For a slice that is a single point."""
+    height = "branch_floquet_max" if variable == "branch_floquet_max" else "branch_period"
+    return Panel(
+        place or "branches of periodic orbits", partial(_draw_diagram, view, *_read(view, height), style)
+    )
+
+
+def surface_panel(view: Slice, axis: str, place: str) -> Panel:
+    view = view.thinned(MOST_BRANCH_POINTS)
+    sections = [list(_stretches(view.fix(axis, index), "branch_period")) for index in range(view.size(axis))]
+    draw = partial(_draw_surface, view, axis, sections)
+    return Panel(caption("branches of periodic orbits", place), draw, three_d=True)
+
+
+def _read(view: Slice, height: str) -> tuple[str, list[Stretch], dict[str, tuple[Array, Array]]]:
+    events = {}
+    if height == "branch_period" and "event_kind" in view.variables:
+        kinds, values, periods, tumbles = (
+            view.read(f"event_{name}").to_numpy() for name in ("kind", "value", "period", "tumbles")
+        )
+        for number, word in words_of(view.data["event_kind"]).items():
+            if word in EVENT_MARKERS and (met := kinds == number).any():
+                events[word] = values[met], periods[met] / np.abs(tumbles[met])
+    return height, list(_stretches(view, height)), events
+
+
+def _stretches(view: Slice, height: str) -> Iterator[Stretch]:
+    names = ("branch_value", height, "branch_stable")
+    columns = [view.table(name, "branch", "branch_step") for name in names]
+    for values, heights, stable, tumbles in zip(*columns, view.table("branch_tumbles", "branch"), strict=True):
+        if not (count := int(np.isfinite(values).sum())):
+            continue
+        # Per tumble, a doubled branch leaves its parent at the very point where it is born.
+        scaled = heights / abs(tumbles) if height == "branch_period" else heights
+        # A bifurcation is stored as unstable, so a step is stable if either of its ends is.
+        steps = (stable[: count - 1] == 1) | (stable[1:count] == 1)
+        first = 0
+        for is_stable, run in itertools.groupby(steps):
+            last = first + len(list(run))
+            yield Stretch(
+                values[first : last + 1], scaled[first : last + 1], int(abs(tumbles)), bool(is_stable)
+            )
+            first = last
+
+
+def tumble_colour(tumbles: int) -> str:
+    """A colour for each generation of doubling."""
+    return PALETTE[(tumbles.bit_length() - 1) % len(PALETTE)]
+
+
+def tumble_name(tumbles: int) -> str:
+    return "1 tumble" if tumbles == 1 else f"{tumbles} tumbles"
+
+
+def _line_key(stretches: list[Stretch]) -> Key:
+    counts = sorted({stretch.tumbles for stretch in stretches})
+    return [
+        *(Line2D([], [], color=tumble_colour(count), label=tumble_name(count)) for count in counts),
+        Line2D([], [], color="0.2", linewidth=2, label="stable"),
+        Line2D([], [], color="0.2", linewidth=1, linestyle="--", label="unstable"),
+    ]
+
+
+def _draw_diagram(
+    view: Slice,
+    height: str,
+    stretches: list[Stretch],
+    events: dict[str, tuple[Array, Array]],
+    style: Style,
+    axes: Axes,
+) -> Key:
+    for stretch in stretches:
+        line, width = ("-", 2) if stretch.stable else ("--", 1)
+        axes.plot(stretch.values, stretch.heights, line, linewidth=width, color=tumble_colour(stretch.tumbles))
+    key = _line_key(stretches)
+    for word, (values, heights) in events.items():
+        label = word.replace("_", " ")
+        key += axes.plot(values, heights, EVENT_MARKERS[word], color="black", mfc="none", ms=4.5, label=label)
+    if (status := int(view.status)) != OK:
+        note, colour = marks.status_name(view, status), "#b00020"
+        axes.text(0.98, 0.97, note, color=colour, ha="right", va="top", transform=axes.transAxes)
+    axes.set_xlabel(literal(view.option("branch", "vary") or "I"))
+    axes.set_ylabel("period per tumble" if height == "branch_period" else "largest Floquet multiplier")
+    apply_value_style(axes, style, log=height != "branch_period")
+    return key
+
+
+def _draw_surface(view: Slice, axis: str, sections: list[list[Stretch]], axes: Axes3D) -> Key:
+    for depth, stretches in zip(view.coordinate(axis), sections, strict=True):
+        for stretch in stretches:
+            axes.plot(
+                stretch.values,
+                np.full(stretch.values.size, depth),
+                stretch.heights,
+                "-" if stretch.stable else "--",
+                linewidth=1.4 if stretch.stable else 0.6,
+                color=tumble_colour(stretch.tumbles),
+            )
+    varied = literal(view.option("branch", "vary") or "I")
+    label_space(axes, varied, axis_label(view.data[axis]), "period per tumble")
+    return _line_key([stretch for stretches in sections for stretch in stretches])

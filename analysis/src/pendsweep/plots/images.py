@@ -1,0 +1,213 @@
+"""A variable over two axes, as coloured cells or as a surface."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import TwoSlopeNorm, to_rgba
+from matplotlib.patches import Patch
+
+from pendsweep.errors import PendsweepError
+from pendsweep.plots import marks
+from pendsweep.plots.colours import NO_VALUE, Classes, Gradient, colour_scale, gradient, ordered_colours
+from pendsweep.plots.panel import (
+    Axes3D,
+    Key,
+    Panel,
+    Style,
+    axis_label,
+    caption,
+    is_even,
+    is_geometric,
+    label_grid,
+    label_space,
+    meaning_of,
+    place_label,
+    value_label,
+)
+from pendsweep.slices import OK, Array, Slice, words_of
+
+MOST_CELLS = 1024
+MOST_SURFACE_CELLS = 100
+NO_VALUE_MEANS = {
+    "t_valid_rel": "valid throughout",
+    "t_valid_abs": "valid throughout",
+    "t_transfer": "no transfer",
+    "efficiency": "no transfer",
+}
+
+
+@dataclass(frozen=True)
+class Image:
+    view: Slice
+    variable: str
+    x: str
+    y: str
+    values: Array
+    own: dict[str, int]
+    place: str
+
+    @property
+    def finite(self) -> Array:
+        return self.values[np.isfinite(self.values)]
+
+
+def image_panels(
+    facets: Mapping[str, Slice], variable: str, x: str, y: str, style: Style, most: int
+) -> list[Panel]:
+    """A panel for each facet and for each of the first `most` bodies, modes or entries, on one scale."""
+    images = [
+        image for place, view in facets.items() for image in _read_images(view, variable, x, y, place, most)
+    ]
+    described = images[0].view.data[variable]
+    values = np.concatenate([image.finite for image in images])
+    dull = not values.size
+    titles = [caption(meaning_of(described), image.place) for image in images]
+    if style.kind == "surface":
+        if words_of(described):
+            raise PendsweepError(f"{variable} holds words, which make no surface; draw it as a map")
+        shading = gradient(variable, values, style)
+        return [
+            Panel(title, partial(_draw_surface, image, shading, style), three_d=True, dull=dull)
+            for title, image in zip(titles, images, strict=True)
+        ]
+    scale = colour_scale(described, values, style)
+    return [
+        Panel(title, partial(_draw_cells, image, scale), dull=dull)
+        for title, image in zip(titles, images, strict=True)
+    ]
+
+
+def coexistence_panels(facets: Mapping[str, Slice], x: str, y: str) -> list[Panel]:
+    """Which regimes occur together among a point's attractors."""
+    images = []
+    for place, view in facets.items():
+        words = words_of(view.data["basin_regime"])
+        regimes = view.read("basin_regime").transpose("attractor", y, x).to_numpy()
+        sets = np.sum([(regimes == number).any(axis=0) * 2**number for number in words], axis=0)
+        images.append(Image(view, "basin_regime", x, y, np.where(sets > 0, sets, np.nan), {}, place))
+    found = [int(bits) for bits in np.unique(np.concatenate([image.finite for image in images]))]
+    names = {bits: " + ".join(word for number, word in words.items() if bits >> number & 1) for bits in found}
+    scale = Classes(names, dict(zip(found, ordered_colours(len(found)), strict=True)))
+    return [
+        Panel(caption("regimes that coexist", image.place), partial(_draw_cells, image, scale), dull=not found)
+        for image in images
+    ]
+
+
+def _read_images(view: Slice, variable: str, x: str, y: str, place: str, most: int) -> list[Image]:
+    dimensions = view.own_dimensions(variable)
+    images: list[Image] = []
+    for indices in itertools.islice(np.ndindex(*map(view.size, dimensions)), most):
+        own = dict(zip(dimensions, map(int, indices), strict=True))
+        values = view.read(variable, own).transpose(y, x).to_numpy().astype(float)
+        if not images or np.isfinite(values).any():  # the far end of a list is mostly empty
+            images.append(Image(view, variable, x, y, values, own, caption(place, place_label(view, own))))
+    return images
+
+
+def _edges(centres: Array) -> Array:
+    if is_geometric(centres):
+        return np.asarray(np.exp(_edges(np.log(centres))))
+    middles = (centres[1:] + centres[:-1]) / 2
+    return np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])
+
+
+def _swatch(colour: str, label: str) -> Patch:
+    return Patch(facecolor=colour, edgecolor="0.4", linewidth=0.5, label=label)
+
+
+def _draw_cells(image: Image, scale: Classes | Gradient, axes: Axes) -> Key:
+    if isinstance(scale, Classes):
+        colours = _colour_by_class(image, scale, axes)
+    else:
+        colours = _colour_by_gradient(image, scale, axes)
+    key = _colour_missing(image, colours)
+    x, y = image.view.coordinate(image.x), image.view.coordinate(image.y)
+    x_edges, y_edges = _edges(x), _edges(y)
+    if is_even(x) and is_even(y):
+        extent = (x_edges[0], x_edges[-1], y_edges[0], y_edges[-1])
+        axes.imshow(colours, origin="lower", extent=extent, aspect="auto", interpolation="none")
+    else:
+        axes.pcolormesh(x_edges, y_edges, colours, rasterized=True)
+    label_grid(axes, image.view, image.x, image.y)
+    if image.variable in marks.BOUNDED_VARIABLES and (
+        boundary := marks.validity_boundary(image.view, image.own, image.x, image.y)
+    ):
+        key += boundary.draw(axes, x, y)
+    axes.set(xlim=(x_edges.min(), x_edges.max()), ylim=(y_edges.min(), y_edges.max()))
+    return key
+
+
+def _colour_by_class(image: Image, scale: Classes, axes: Axes) -> Array:
+    colours = np.ones((*image.values.shape, 4))
+    swatches = []
+    for number, name in scale.names.items():
+        if (cells := image.values == number).any():
+            colours[cells] = to_rgba(scale.colours[number])
+            swatches.append(_swatch(scale.colours[number], name.replace(" + ", "\n+ ")))
+    if swatches:
+        axes.legend(
+            handles=swatches,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+            fontsize=9,
+            handlelength=1,
+            borderaxespad=0.1,
+        )
+    return colours
+
+
+def _colour_by_gradient(image: Image, scale: Gradient, axes: Axes) -> Array:
+    shading = ScalarMappable(scale.norm, scale.colours)
+    if image.finite.size:
+        # As an inset the bar stays beside its panel, however wide a legend in the same column is.
+        bar = axes.figure.colorbar(shading, cax=axes.inset_axes((1.03, 0, 0.045, 1)), extend=scale.extend)
+        bar.set_label(value_label(image.view.data[image.variable]))
+        if isinstance(scale.norm, TwoSlopeNorm):
+            bar.ax.set_yscale("linear")
+    return np.asarray(scale.colours(scale.norm(np.nan_to_num(image.values).ravel()))).reshape(
+        *image.values.shape, 4
+    )
+
+
+def _colour_missing(image: Image, colours: Array) -> Key:
+    """Cells without a value get the colour of the reason."""
+    status = image.view.status_at(image.own).transpose(image.y, image.x).to_numpy()
+    missing = ~np.isfinite(image.values)
+    key: Key = []
+    for number in np.unique(status[missing]).tolist():
+        if number == OK:
+            colour, label = NO_VALUE, "no value"
+            if image.variable in NO_VALUE_MEANS:
+                label += f" ({NO_VALUE_MEANS[image.variable]})"
+        else:
+            colour, label = marks.status_colour_of(image.view, number), marks.status_name(image.view, number)
+        colours[missing & (status == number)] = to_rgba(colour)
+        key.append(_swatch(colour, label))
+    return key
+
+
+def _draw_surface(image: Image, scale: Gradient, style: Style, axes: Axes3D) -> Key:
+    data = image.view.data
+    x, y = np.meshgrid(image.view.coordinate(image.x), image.view.coordinate(image.y))
+    if image.finite.size:
+        heights = np.clip(image.values, *style.limits) if style.limits else image.values
+        cells: Sequence[int] = heights.shape
+        axes.plot_surface(
+            x,
+            y,
+            heights,
+            rcount=cells[0],
+            ccount=cells[1],
+            cmap=scale.colours,
+            norm=scale.norm,
+            rasterized=True,
+        )
+    label_space(axes, axis_label(data[image.x]), axis_label(data[image.y]), value_label(data[image.variable]))
+    return []

@@ -1,0 +1,197 @@
+"""Choosing what to show of a map, along which axes, and as which kind of picture."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pendsweep.errors import PendsweepError
+from pendsweep.plots import branches, curves, images, lines, lists, table
+from pendsweep.plots.colours import word_classes
+from pendsweep.plots.panel import Page, Panel, Style, caption, place_label
+from pendsweep.slices import Slice, unknown_name
+
+# Each measure's most telling variables, the best first.
+HEADLINES = (
+    ("err_rel", "t_valid_rel"),
+    ("critical_amplitude",),
+    ("t_transfer", "share_max", "transfer_status"),
+    ("mode_stable", "mode_floquet_max", "mode_period"),
+    ("lyapunov",),
+    ("regime", "tumbles", "mean_omega", "period", "separation_mean", "t_settle"),
+    ("basin_regime", "attractor_count", "basin_fraction"),
+    ("steady_theta1", "steady_count", "stable_count"),
+    ("fold_I", "fold_count"),
+    ("branch_period", "event_value"),
+    ("curve_I",),
+    ("mode_frequency",),
+    ("theta", "energy", "r_min"),
+    ("step_error",),
+)
+HYSTERESIS_HEADLINES = ("mean_omega", "regime")
+MOST_OVERVIEW_PANELS = 6
+MOST_PANELS_A_VARIABLE = 12
+MOST_FACETS = 4
+SHORT_AXIS = 6  # up to this, an axis beside a much longer one is a family of lines or panels
+
+
+def map_page(whole: Slice, variables: Sequence[str], style: Style) -> Page:
+    whole.check_variables(variables)
+    names = list(variables) or _headlines(whole)
+    plan = _arrange(whole, names, style, overview=not variables)
+    counts = plan.view.count_statuses()
+    groups = plan.table_or_groups(names) if variables else _overview(plan, names, counts)
+    panels = [panel for group in groups for panel in group]
+    if not panels:
+        raise PendsweepError("the map holds no results that can be drawn")
+    side_by_side = len(plan.facets) > 1 and all(len(group) == len(plan.facets) for group in groups)
+    notes = [place_label(plan.view, plan.view.fixed), _failures(counts)]
+    return Page(panels, notes, len(plan.facets) if side_by_side and len(groups) > 1 else None)
+
+
+def _headlines(view: Slice) -> list[str]:
+    """With several measures each gets its best variable shown before any gets a second."""
+    ranked = [
+        (rank, name)
+        for headlines in HEADLINES
+        for rank, name in enumerate(name for name in headlines if name in view.variables)
+    ]
+    names = [name for _, name in sorted(ranked, key=lambda entry: entry[0])]
+    if "direction" in view.data.dims and "mean_omega" in names:
+        names = list(HYSTERESIS_HEADLINES)
+    return names or view.variables
+
+
+def _overview(plan: "Plan", names: list[str], counts: Counter[str]) -> list[list[Panel]]:
+    if not plan.axes and not any(map(_is_orbit_variable, names)):
+        return plan.table_or_groups(plan.view.variables)
+    if "branch_period" in names and plan.has_few_branches:
+        names = [name for name in names if name != "event_value"]  # the diagrams mark the events
+    failed = bool(set(counts) - {"ok", "pending"}) and len(plan.axes) == 2 and plan.style.kind != "surface"
+    last = [plan.panels("status")] if failed and not plan.family and "status" not in names else []
+    room = MOST_OVERVIEW_PANELS - sum(map(len, last))
+    groups: list[list[Panel]] = []
+    for name in names:
+        if plan.style.kind == "surface" and word_classes(plan.view.data[name]):
+            continue
+        if groups and room < len(plan.facets):
+            break
+        group = plan.panels(name)
+        if not all(panel.dull for panel in group) and (len(group) <= room or not groups):
+            groups.append(group)
+            room -= len(group)
+    return (groups or [plan.panels(names[0])]) + last
+
+
+def _failures(counts: Counter[str]) -> str:
+    others = [f"{count:,} {word}" for word, count in counts.items() if word != "ok"]
+    return f"of {counts.total():,} points: {', '.join(others)}" if others else ""
+
+
+def _is_orbit_variable(name: str) -> bool:
+    return name.startswith(("branch_", "curve_"))
+
+
+def _arrange(view: Slice, names: Sequence[str], style: Style, overview: bool) -> "Plan":
+    """Keeps the longest axes. Of the rest, a very short one makes facets, and others are cut in the middle."""
+    chosen = [name for name in (style.x, style.y) if name is not None]
+    for name in chosen:
+        if name in view.fixed:
+            raise PendsweepError(f"{name} has a single value here, so nothing can be drawn along it")
+        if name not in view.axes:
+            raise unknown_name("axis", name, view.axes)
+    if len(set(chosen)) < len(chosen):
+        raise PendsweepError("x and y must be different axes")
+    room = 1 if any(name.startswith("branch_") for name in names) else 2
+    by_length = sorted(view.axes, key=view.size)[::-1]  # of equals, the later one first
+    ranked = chosen + [name for name in by_length if name not in chosen]
+    kept, rest = ranked[:room], ranked[room:]
+    facet = rest.pop() if rest and view.size(rest[-1]) <= MOST_FACETS else None
+    for name in rest:
+        view = view.fix(name, view.size(name) // 2)
+    if style.kind in ("map", "surface") and len(kept) < room:
+        raise PendsweepError(f"a {style.kind} needs more axes than this slice has; leave out --kind or an --at")
+    # As in the file, the last axis runs across.
+    axes = sorted(kept, key=lambda name: (name != style.x, name == style.y, -view.axes.index(name)))
+    family = None
+    if len(axes) == 2:
+        short, long = ranked[1], ranked[0]
+        if style.kind == "lines":
+            family = axes[1] if chosen else short
+        elif not style.kind and not style.y and view.size(short) <= min(SHORT_AXIS, view.size(long) / 3):
+            family = short
+    return Plan(view, axes, facet, family, style, overview)
+
+
+@dataclass(frozen=True)
+class Plan:
+    view: Slice
+    axes: list[str]  # horizontal, then vertical
+    facet: str | None  # a further axis, with a panel for each value
+    family: str | None  # the one of `axes` that has a line for each value
+    style: Style
+    overview: bool
+
+    @cached_property
+    def facets(self) -> dict[str, Slice]:
+        most = lines.MOST_POINTS if len(self.axes) < 2 or self.family else images.MOST_CELLS
+        view = self.view.thinned(images.MOST_SURFACE_CELLS if self.style.kind == "surface" else most)
+        return _split({"": view}, self.facet) if self.facet else {"": view}
+
+    @property
+    def has_few_branches(self) -> bool:
+        if not self.axes or self.style.kind == "lines":
+            return True
+        return self.style.kind != "surface" and self.view.size(self.axes[0]) <= SHORT_AXIS
+
+    def table_or_groups(self, names: Sequence[str]) -> list[list[Panel]]:
+        drawn = [name for name in names if self.axes or _is_orbit_variable(name)]
+        listed = [name for name in names if name not in drawn]
+        return [self.panels(name) for name in drawn] + (
+            [table.table_panels(self.view, listed)] if listed else []
+        )
+
+    def panels(self, name: str) -> list[Panel]:
+        if name.startswith("branch_"):
+            return self._branch_panels(name)
+        if name.startswith("curve_"):
+            return [curves.curve_panel(view, place) for place, view in self.facets.items()]
+        if not self.axes:
+            return table.table_panels(self.view, [name])
+        along = [axis for axis in self.axes if axis != self.family]
+        entries = lists.list_dimension(self.view, name)
+        in_words = word_classes(self.view.data[name]) is not None
+        if entries and (len(along) == 1 or (entries != "attractor" and not in_words)):
+            views = _split(self.facets, self.family) if self.family else self.facets
+            return [lists.list_panel(view, name, along, self.style, place) for place, view in views.items()]
+        if len(along) == 1:
+            return [
+                lines.line_panel(view, name, along[0], self.style, place) for place, view in self.facets.items()
+            ]
+        x, y = self.axes
+        if name == "basin_regime" and self.overview and entries:
+            return images.coexistence_panels(self.facets, x, y)
+        return images.image_panels(self.facets, name, x, y, self.style, self._most_images(name))
+
+    def _most_images(self, name: str) -> int:
+        if not self.overview:
+            return max(1, MOST_PANELS_A_VARIABLE // len(self.facets))
+        own = self.view.own_dimensions(name)
+        return 2 if "direction" in own else 3 if "mode" in own else 1
+
+    def _branch_panels(self, name: str) -> list[Panel]:
+        if not self.has_few_branches:
+            return [branches.surface_panel(view, self.axes[0], place) for place, view in self.facets.items()]
+        points = _split(self.facets, self.axes[0]) if self.axes else self.facets
+        return [branches.diagram_panel(view, name, self.style, place) for place, view in points.items()]
+
+
+def _split(views: dict[str, Slice], axis: str) -> dict[str, Slice]:
+    """A slice for each value of the axis, or for an even choice of them, by its caption."""
+    parts = {}
+    for place, view in views.items():
+        stride = -(-view.size(axis) * len(views) // MOST_PANELS_A_VARIABLE)
+        for index in range(0, view.size(axis), stride):
+            part = view.fix(axis, index)
+            parts[caption(place, place_label(view, {axis: part.fixed[axis]}))] = part
+    return parts

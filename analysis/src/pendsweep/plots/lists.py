@@ -1,0 +1,110 @@
+"""Lists that change length over the grid (steady states, folds, events, attractors), as clouds of points."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from pendsweep.plots import marks
+from pendsweep.plots.colours import PALETTE, word_classes
+from pendsweep.plots.panel import (
+    Axes3D,
+    Key,
+    Panel,
+    Style,
+    apply_value_style,
+    axis_label,
+    caption,
+    label_grid,
+    label_space,
+    meaning_of,
+    value_label,
+)
+from pendsweep.slices import Array, Slice
+
+KIND_OF_ENTRY = {"state": "steady_kind", "fold": None, "event": "event_kind", "attractor": "basin_regime"}
+MOST_POINTS = 2048
+MOST_POINTS_IN_SPACE = 128
+
+
+@dataclass(frozen=True)
+class Cloud:
+    coordinates: list[Array]
+    colours: Array | None
+    key: Key
+
+
+def list_dimension(view: Slice, variable: str) -> str | None:
+    return next((name for name in view.own_dimensions(variable) if name in KIND_OF_ENTRY), None)
+
+
+def list_panel(view: Slice, variable: str, axes: list[str], style: Style, place: str = "") -> Panel:
+    """In the plane for one axis, in space for two."""
+    view = view.thinned(MOST_POINTS if len(axes) == 1 else MOST_POINTS_IN_SPACE)
+    cloud = _read_cloud(view, variable, axes)
+    draw = _draw_in_plane if len(axes) == 1 else _draw_in_space
+    return Panel(
+        caption(_meaning(view, variable), place),
+        partial(draw, view, variable, axes, cloud, style),
+        three_d=len(axes) == 2,
+        dull=not cloud.coordinates[0].size,
+    )
+
+
+def _meaning(view: Slice, variable: str) -> str:
+    if variable == "event_value":
+        return f"{view.option('branch', 'vary')} at the events of the branch"
+    return meaning_of(view.data[variable])
+
+
+def _read_cloud(view: Slice, variable: str, axes: list[str]) -> Cloud:
+    values = view.read(variable)
+    present = values.notnull().to_numpy()
+
+    def entries(of: xr.DataArray) -> Array:
+        return np.asarray(of.broadcast_like(values).transpose(*values.dims).to_numpy()[present])
+
+    coordinates = [*(entries(values[name]) for name in axes), entries(values)]
+    kind = KIND_OF_ENTRY.get(list_dimension(view, variable) or "")
+    if kind is None or kind not in view.variables or not (classes := word_classes(view.data[kind])):
+        return Cloud(coordinates, None, [])
+    kinds = entries(view.read(kind))
+    colours = np.full(kinds.shape, PALETTE[0])
+    key: Key = []
+    for number, word in classes.names.items():
+        if (kinds == number).any():
+            colours[kinds == number] = classes.colours[number]
+            key.append(Line2D([], [], marker="o", linestyle="none", color=classes.colours[number], label=word))
+    return Cloud(coordinates, colours, key)
+
+
+def _label(view: Slice, variable: str) -> str:
+    name = view.option("branch", "vary") if variable == "event_value" else None
+    return value_label(view.data[variable], name)
+
+
+def _draw_in_plane(view: Slice, variable: str, names: list[str], cloud: Cloud, style: Style, axes: Axes) -> Key:
+    along, values = cloud.coordinates
+    colours = PALETTE[0] if cloud.colours is None else cloud.colours.tolist()
+    size = 12 if view.size(names[0]) <= 128 else 4
+    axes.scatter(along, values, s=size, c=colours, linewidths=0, rasterized=values.size > 5000)
+    label_grid(axes, view, names[0])
+    axes.set_ylabel(_label(view, variable))
+    apply_value_style(axes, style)
+    return cloud.key + marks.mark_failures(axes, view, names[0])
+
+
+def _draw_in_space(
+    view: Slice, variable: str, names: list[str], cloud: Cloud, style: Style, axes: Axes3D
+) -> Key:
+    x, y, z = cloud.coordinates
+    inside = (z >= style.limits[0]) & (z <= style.limits[1]) if style.limits else np.full(z.shape, True)
+    # Without kinds, colour is free to give the depth that a flat picture lacks.
+    colours = y[inside] if cloud.colours is None else cloud.colours[inside].tolist()
+    if inside.any():
+        axes.scatter(x[inside], y[inside], z[inside], s=2, c=colours, linewidths=0, rasterized=True)
+    label_space(axes, axis_label(view.data[names[0]]), axis_label(view.data[names[1]]), _label(view, variable))
+    return cloud.key

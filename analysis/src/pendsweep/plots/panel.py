@@ -1,0 +1,128 @@
+"""What every kind of picture hands to the figure, and the wording that they share."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import xarray as xr
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from pendsweep.slices import DIRECTIONS, Array, Slice
+
+Kind: TypeAlias = Literal["map", "lines", "surface"]
+Scale: TypeAlias = Literal["linear", "log"]
+Axes3D: TypeAlias = Any  # mplot3d has no type annotations
+Key: TypeAlias = list[Artist]
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Style:
+    """The user's choices; None leaves one to the data."""
+
+    x: str | None = None
+    y: str | None = None
+    kind: Kind | None = None
+    scale: Scale | None = None
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`draw` returns its entries for the legend under the whole figure. An overview skips dull panels."""
+
+    title: str
+    draw: Callable[[Any], Key]
+    three_d: bool = False
+    dull: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    panels: Sequence[Panel]
+    notes: Sequence[str] = ()
+    columns: int | None = None
+
+
+def literal(text: str) -> str:
+    """Keeps matplotlib from reading text out of a file as a formula."""
+    return text.replace("$", r"\$")
+
+
+def units_of(variable: xr.DataArray) -> str:
+    units = str(variable.attrs.get("units", "1"))
+    if units in ("1", "degree"):
+        return "" if units == "1" else "°"
+    return re.sub(r"(?<=[A-Za-z])-?\d+", lambda power: power[0].translate(SUPERSCRIPTS), units)
+
+
+def meaning_of(variable: xr.DataArray) -> str:
+    return str(variable.attrs.get("long_name", variable.name))
+
+
+def value_label(variable: xr.DataArray, name: str | None = None) -> str:
+    units = units_of(variable)
+    return literal(f"{name or variable.name}" + (f" ({units})" if units else ""))
+
+
+def axis_label(variable: xr.DataArray) -> str:
+    meaning, name = meaning_of(variable), str(variable.name)
+    return value_label(variable, name if meaning == name or len(meaning) > 40 else f"{meaning}, {name}")
+
+
+def place_label(view: Slice, place: Mapping[str, int]) -> str:
+    """Such as `k = 2 N m⁻¹, body 3`, from indices into the whole map."""
+    parts = []
+    for name, index in place.items():
+        value, units = view.data[name][index].item(), units_of(view.data[name])
+        if name == "direction":
+            parts.append(DIRECTIONS[int(value)])
+        elif name in view.data["status"].dims:
+            parts.append(f"{name} = {value:.5g}{units if units in ('', '°') else ' ' + units}")
+        else:
+            parts.append(f"{name} {value}")
+    return ", ".join(parts)
+
+
+def caption(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+def is_even(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool(np.allclose(steps, steps[:1], rtol=1e-4, atol=0))
+
+
+def is_geometric(values: Array) -> bool:
+    return bool(values.min() > 0) and not is_even(values) and is_even(np.log(values))
+
+
+def label_grid(axes: Axes, view: Slice, x: str, y: str | None = None) -> None:
+    axes.set_xlabel(axis_label(view.data[x]))
+    if is_geometric(view.coordinate(x)):
+        axes.set_xscale("log")
+    if y is not None:
+        axes.set_ylabel(axis_label(view.data[y]))
+        if is_geometric(view.coordinate(y)):
+            axes.set_yscale("log")
+
+
+def label_space(axes: Axes3D, x: str, y: str, z: str) -> None:
+    axes.set(xlabel=x, ylabel=y, zlabel=z)
+    axes.tick_params(labelsize=8, pad=0)
+    axes.locator_params(nbins=5)
+    axes.set_box_aspect(None, zoom=0.92)  # or the layout cuts off the labels
+
+
+def apply_value_style(axes: Axes, style: Style, log: bool = False) -> None:
+    """For pictures whose values run up the vertical axis."""
+    has_positive_values = axes.dataLim.y1 > 0
+    if has_positive_values and (style.scale == "log" or (log and style.scale is None)):
+        axes.set_yscale("log", nonpositive="mask")
+    if style.limits:
+        axes.set_ylim(*style.limits)
+    axes.grid(alpha=0.25)
