@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.18)
+project(pendsweep VERSION 1.0.0 LANGUAGES C DESCRIPTION "Parameter sweeps of pendulum systems into NetCDF maps")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(PENDSWEEP_PORTABLE "One kernel in plain vector C, in place of the three for x86-64" OFF)
+option(PENDSWEEP_TESTS "Build the C tests; needs cmocka" OFF)
+option(PENDSWEEP_SANITIZE "Build with ASan and UBSan; with Clang and the tests, also the fuzzer" OFF)
+option(PENDSWEEP_WERROR "Make warnings errors" OFF)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(PENDSWEEP_PORTABLE ON)
+endif()
+
+add_compile_definitions(_GNU_SOURCE $<$<BOOL:${PENDSWEEP_PORTABLE}>:PENDSWEEP_PORTABLE>)
+# Descriptors leave out the fields that they do not need.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -ffp-contract=off
+                    $<$<BOOL:${PENDSWEEP_WERROR}>:-Werror>)
+if(PENDSWEEP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+include(cmake/Libraries.cmake)
+import_library(netcdf netcdf.h netcdf)
+import_library(yaml yaml.h yaml)
+import_library(lapacke lapacke.h lapacke openblas flexiblas)
+
+add_subdirectory(src)
+include(cmake/Install.cmake OPTIONAL)
+
+if(PENDSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

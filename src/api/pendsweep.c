@@ -1,0 +1,108 @@
+#include "pendsweep/pendsweep.h"
+#include "base/version.h"
+#include "cluster/run.h"
+#include "engine/evaluate.h"
+#include "numerics/eigen.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+struct pendsweep_point {
+    const Study *study;
+    Point *point;
+    Arena arena;
+};
+
+static pendsweep_code code_for(bool done, const Error *cause, pendsweep_error *error)
+{
+    if (error) snprintf(error->message, sizeof error->message, "%s", done ? "" : cause->message);
+    return done ? PENDSWEEP_OK : (pendsweep_code)cause->outcome;
+}
+
+const char *pendsweep_version(void) { return pendsweep_release; }
+
+static pendsweep_code adopt(Study *read, Error *cause, pendsweep_study **study, pendsweep_error *error)
+{
+    const bool usable = read && isa_choose(&read->system.isa, cause);
+    if (!usable) study_free(read);
+    *study = usable ? (pendsweep_study *)read : NULL;
+    return code_for(usable, cause, error);
+}
+
+pendsweep_code pendsweep_study_load(const char *path, pendsweep_study **study, pendsweep_error *error)
+{
+    Error cause = {0};
+    return adopt(study_read(path, (StudyOptions){.needs_measure = true}, &cause), &cause, study, error);
+}
+
+pendsweep_code pendsweep_study_parse(const char *yaml, pendsweep_study **study, pendsweep_error *error)
+{
+    Error cause = {0};
+    return adopt(study_parse("study", yaml, strlen(yaml), (StudyOptions){.needs_measure = true}, &cause),
+                 &cause, study, error);
+}
+
+void pendsweep_study_free(pendsweep_study *study) { study_free((Study *)study); }
+
+int pendsweep_axis_count(const pendsweep_study *study) { return ((const Study *)study)->grid.rank; }
+
+const char *pendsweep_axis_name(const pendsweep_study *study, int axis)
+{
+    return axis >= 0 && axis < pendsweep_axis_count(study) ? ((const Study *)study)->grid.axes[axis].name
+                                                           : NULL;
+}
+
+pendsweep_code pendsweep_run(pendsweep_study *study, const char *map_path, int threads, double time_limit,
+                             unsigned flags, pendsweep_error *error)
+{
+    const RunRequest request = {map_path,
+                                "pendsweep_run",
+                                threads,
+                                .shards = 1,
+                                .overwrite = flags & PENDSWEEP_OVERWRITE,
+                                .watchdog = DEFAULT_WATCHDOG,
+                                .stop = {.deadline = time_limit > 0 ? wall_seconds() + time_limit : 0}};
+    Link link = SOLITARY;
+    Progress progress;
+    Error cause = {0};
+    const bool done = (threads >= 0 || REFUSE(&cause, "threads is %d; it must be 0 or more", threads)) &&
+                      run_as_master(&link, (Study *)study, &request, &progress, &cause);
+    return code_for(done, &cause, error);
+}
+
+pendsweep_code pendsweep_evaluate(const pendsweep_study *handle, const double *coordinates,
+                                  pendsweep_point **point, pendsweep_error *error)
+{
+    const Study *study = (const Study *)handle;
+    pendsweep_point *made = calloc(1, sizeof *made);
+    if (made) made->study = study, made->point = study_take_points(study, &made->arena, 1);
+    bool done = made && made->point;
+    if (done) {
+        const Solver solver = solver_for(study, NULL);
+        const unsigned usable = study_place(study, coordinates, made->point);
+        use_one_blas_thread();
+        done = evaluate_points(study, &solver, made->point, &usable, 1);
+        made->point->results[status_output(&study->layout)->slot] = made->point->status;
+    }
+    if (!done) pendsweep_point_free(made);
+    *point = done ? made : NULL;
+    return code_for(done, &(Error){OUTCOME_FAILED, "out of memory"}, error);
+}
+
+void pendsweep_point_free(pendsweep_point *point)
+{
+    if (point) arena_free(&point->arena);
+    free(point);
+}
+
+const char *pendsweep_point_status(const pendsweep_point *point) { return status_names[point->point->status]; }
+
+const double *pendsweep_point_values(const pendsweep_point *point, const char *variable, size_t *count)
+{
+    const Layout *layout = &point->study->layout;
+    for (const Output *output = layout->outputs; output < layout->outputs + layout->output_count; output++) {
+        if (!same_text(output->variable.name, variable)) continue;
+        if (count) *count = (size_t)output->length;
+        return point->point->results + output->slot;
+    }
+    return NULL;
+}

@@ -1,0 +1,32 @@
+/* Small things that every layer uses. */
+#pragma once
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define TWO_PI (2 * M_PI)
+#define DEGREE (M_PI / 180)
+
+static inline double square(double x) { return x * x; }
+static inline double clamp(double x, double least, double most) { return MIN(MAX(x, least), most); }
+static inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline bool same_text(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+static inline void copy_numbers(double *to, const double *from, int count)
+{
+    for (int i = 0; i < count; i++) to[i] = from[i];
+}
+
+static inline double seconds_on(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double wall_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }

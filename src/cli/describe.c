@@ -1,0 +1,210 @@
+/* Prints the descriptors, as text or as JSON, in one walk. */
+#include "cli/cli.h"
+#include <stdio.h>
+
+enum { JSON };
+static const Option options[] = {[JSON] = {"json", NULL, "print JSON"}, {0}};
+
+typedef struct {
+    Text text;
+    bool json, in_full, needs_comma;
+    const char *only; /* the one name to describe, or NULL */
+    const char *names[64];
+    int name_count, matches;
+} Page;
+
+static void key(Page *page, const char *name)
+{
+    text_add(&page->text, "%s%s%s%s", page->needs_comma ? ", " : "", name ? "\"" : "", name ? name : "",
+             name ? "\": " : "");
+    page->needs_comma = true;
+}
+
+static void field(Page *page, const char *name, const char *value)
+{
+    if (!page->json) return;
+    key(page, name);
+    if (value)
+        text_add_quoted(&page->text, value);
+    else
+        text_add(&page->text, "null");
+}
+
+static void enter(Page *page, const char *name, char bracket)
+{
+    if (!page->json) return;
+    key(page, name);
+    text_add(&page->text, "%c", bracket);
+    page->needs_comma = false;
+}
+
+static void leave(Page *page, char bracket)
+{
+    if (page->json) text_add(&page->text, "%c", bracket), page->needs_comma = true;
+}
+
+static void list(Page *page, const char *name, const char *const *words, int most)
+{
+    enter(page, name, '[');
+    for (int i = 0; words && i < most && words[i]; i++) field(page, NULL, words[i]);
+    leave(page, ']');
+}
+
+static Phrase joined(const char *const *words, int most)
+{
+    Phrase all = {{0}};
+    for (int i = 0; words && i < most && words[i]; i++)
+        all = phrase("%s%s%s", all.text, i ? ", " : "", words[i]);
+    return all;
+}
+
+/* Units that depend on the model are given for each that they differ in. */
+static Phrase units_of(const char *units, const Measure *measure)
+{
+    Phrase all = {{0}};
+    for (int i = 0; units && models[i]; i++) {
+        const char *own = units_in(models[i], units);
+        if ((!measure || measure_fits(measure, models[i])) && !strstr(all.text, own))
+            all = phrase("%s%s%s", all.text, *all.text ? " or " : "", own);
+    }
+    return all;
+}
+
+static void print_settings(Page *page, const char *heading, const Setting *settings, const Measure *measure)
+{
+    static const char *const kinds[] = {"real", "whole", "word"}, *const shapes[] = {"single", "per_body",
+                                                                                     "range"};
+    enter(page, heading, '[');
+    if (!page->json && page->in_full && settings->name) text_add(&page->text, "    %s:\n", heading);
+    for (const Setting *s = settings; page->in_full && s->name; s++) {
+        const Phrase preset =
+                         s->shape == RANGE ? phrase("[%s]", joined(s->preset, 2).text) : joined(s->preset, 1),
+                     units = units_of(s->units, measure);
+        const Phrase allowed = s->kind == WORD    ? joined(s->words, INT_MAX)
+                               : s->names_body    ? phrase("1 to n")
+                               : s->kind == WHOLE ? phrase("%d to %d", s->least, s->most)
+                                                  : phrase("%s", bound_words[s->bound]);
+        if (!page->json)
+            text_add(&page->text, "      %-19s %-9s %-8s %s%s (%s)\n", s->name,
+                     s->required    ? "required"
+                     : *preset.text ? preset.text
+                                    : "-",
+                     units.text, s->meaning, s->shape == PER_BODY ? ", per body" : "", allowed.text);
+        enter(page, NULL, '{');
+        field(page, "name", s->name), field(page, "meaning", s->meaning),
+            field(page, "units", s->units ? units.text : NULL);
+        field(page, "default", s->required ? "required" : *preset.text ? preset.text : NULL);
+        field(page, "kind", kinds[s->kind]), field(page, "shape", shapes[s->shape]),
+            field(page, "allowed", allowed.text);
+        if (s->words) list(page, "words", s->words, INT_MAX);
+        leave(page, '}');
+    }
+    leave(page, ']');
+}
+
+static void print_variables(Page *page, const Variable *variables, const Measure *measure)
+{
+    for (const Variable *v = variables; page->in_full && v->name; v++) {
+        const Phrase name = v->dimension[0] ? phrase("%s[%s]", v->name, joined(v->dimension, 2).text)
+                                            : phrase("%s", v->name),
+                     units = units_of(v->units, measure);
+        if (!page->json)
+            text_add(&page->text, "      %-29s %-8s %s%s%s\n", name.text, units.text, v->long_name,
+                     v->words ? ": " : "", joined(v->words, INT_MAX).text);
+        enter(page, NULL, '{');
+        field(page, "name", v->name), field(page, "meaning", v->long_name),
+            field(page, "units", v->units ? units.text : NULL);
+        list(page, "dimensions", v->dimension, 2);
+        if (v->words) list(page, "words", v->words, INT_MAX);
+        leave(page, '}');
+    }
+}
+
+static void begin_group(Page *page, const char *name)
+{
+    enter(page, name, '[');
+    if (!page->json && !page->only) text_add(&page->text, "%s:\n", name);
+}
+
+/* Returns whether the item is wanted; the caller then ends it with leave(). */
+static bool begin_item(Page *page, const char *name, const char *summary, const char *note)
+{
+    if (index_of(name, page->names) < 0) page->names[page->name_count++] = name;
+    if (page->only && !same_text(page->only, name)) return false;
+    page->matches++;
+    if (!page->json)
+        text_add(&page->text, "  %-19s %s%s\n", name, summary, *note ? phrase(" (%s)", note).text : "");
+    enter(page, NULL, '{');
+    field(page, "name", name), field(page, "summary", summary);
+    return true;
+}
+
+static void print_model(Page *page, const Model *model)
+{
+    if (!begin_item(page, model->name, model->summary,
+                    page->in_full ? phrase("duration %s", model->duration).text : ""))
+        return;
+    field(page, "duration", model->duration);
+    print_settings(page, "parameters", model->parameters, NULL);
+    print_settings(page, "start", model->start, NULL);
+    leave(page, '}');
+}
+
+static void print_measure(Page *page, const Measure *measure)
+{
+    const char *fitting[16] = {0};
+    const Model *first = NULL;
+    for (int i = 0, count = 0; models[i]; i++)
+        if (measure_fits(measure, models[i]))
+            fitting[count++] = models[i]->name, first = first ? first : models[i];
+    if (!first || !begin_item(page, measure->name, measure->summary, joined(fitting, INT_MAX).text)) return;
+    list(page, "models", fitting, INT_MAX);
+    print_settings(page, "options", measure->options, measure);
+    if (!page->json && page->in_full) text_add(&page->text, "    variables:\n");
+    enter(page, "variables", '[');
+    if (measure->shows_state) print_variables(page, first->state, measure);
+    print_variables(page, measure->variables, measure);
+    leave(page, ']'), leave(page, '}');
+}
+
+static void print_all(Page *page)
+{
+    enter(page, NULL, '{');
+    begin_group(page, "models");
+    for (int i = 0; models[i]; i++) print_model(page, models[i]);
+    leave(page, ']'), begin_group(page, "measures");
+    for (int i = 0; measures[i]; i++) print_measure(page, measures[i]);
+    leave(page, ']'), begin_group(page, "methods");
+    for (int i = 0; methods[i]; i++)
+        if (begin_item(page, methods[i]->name,
+                       phrase("order %d: %s", methods[i]->order, methods[i]->summary).text, ""))
+            leave(page, '}');
+    if (begin_item(page, "fastest", "at each point, the method expected to cost least", "")) leave(page, '}');
+    leave(page, ']'), begin_group(page, "statuses");
+    for (int i = 0; i < STATUS_COUNT; i++)
+        if (begin_item(page, status_names[i], status_meanings[i], "")) leave(page, '}');
+    leave(page, ']'), leave(page, '}');
+    text_add(&page->text, "%s",
+             page->json   ? "\n"
+             : page->only ? ""
+                          : "\n'pendsweep describe NAME' gives options, units and defaults.\n");
+}
+
+static bool describe(const Arguments *arguments, Error *error)
+{
+    Page page = {.json = option_value(arguments, JSON), .only = arguments->operands.values[0]};
+    page.in_full = page.json || page.only;
+    print_all(&page);
+    const bool described =
+        (!page.text.failed || OUT_OF_MEMORY(error)) &&
+        (page.matches || !page.only ||
+         REFUSE(error, "nothing is called '%.60s'; %s", page.only, suggest(page.only, page.names).text));
+    if (described) fputs(text_of(&page.text), stdout);
+    text_free(&page.text);
+    return described;
+}
+
+const Command describe_command = {
+    "describe", "[NAME]", "List models, measures and methods, with their options, units and defaults.",
+    options,    0,        1,
+    describe};

@@ -1,0 +1,173 @@
+#include "cli/cli.h"
+#include "store/table.h"
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { AT, EVERY, COMPARE, EVENT, OUTPUT, SET };
+static const Option options[] = {
+    [AT] = {"at", "AXIS=VALUE", "the point, in each axis's own units; with carry also direction=1",
+            .repeats = true},
+    [EVERY] = {"every", "TIME", "time between rows (default: 0.1)"},
+    [COMPARE] = {"compare", "SPRING", "another spring law in place of the linear model"},
+    [EVENT] = {"event", "N", "one period of the orbit of a branch's event N (from 0)"},
+    [OUTPUT] = {"output", "FILE", "NetCDF if it ends in .nc, else CSV (default: standard output)", 'o'},
+    [SET] = SET_OPTION,
+    {0},
+};
+
+static bool is_netcdf(const char *path)
+{
+    char start[4] = {0};
+    struct stat about;
+    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
+    const size_t size = file ? fread(start, 1, sizeof start, file) : 0;
+    if (file) fclose(file);
+    return looks_like_netcdf(start, size);
+}
+
+/* A map is traced with the kernel that made it, if this processor has it. */
+static Study *load(const char *path, StudyOptions wanted, Error *error)
+{
+    Isa isa = 0;
+    MapFile map = CLOSED_MAP_FILE;
+    if (!isa_choose(&isa, error) || (is_netcdf(path) && !map_open(&map, path, error))) return NULL;
+    Study *study = map.study ? study_parse(path, map.study->text, strlen(map.study->text), wanted, error)
+                             : study_read(path, wanted, error);
+    const Isa saved = index_of(map.provenance.isa, isa_names);
+    if (study) study->system.isa = saved >= 0 && saved < isa && !isa_is_forced() ? saved : isa;
+    map_release(&map);
+    return study;
+}
+
+static bool read_value(const char *option, const char *text, bool is_in_degrees, double *value, Error *error)
+{
+    Arena arena = {0};
+    Expression expression = {0};
+    Phrase why = phrase("it is not finite");
+    *value = expression_compile(&arena, text, NULL, &expression, &why) ? expression_constant(&expression) : NAN;
+    if (is_in_degrees && expression.in_degrees) *value /= DEGREE;
+    arena_free(&arena);
+    return isfinite(*value) || REFUSE(error, "%s: '%.60s' is not a number: %s", option, text, why.text);
+}
+
+static bool read_coordinate(const Study *study, const char *const *names, const char *text,
+                            TraceRequest *request, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals) return REFUSE(error, "--at: '%.60s' is not AXIS=VALUE; write for example --at k=2", text);
+    const Phrase name = phrase("%.*s", (int)(equals - text), text);
+    const int index = index_of(name.text, names);
+    if (index < 0)
+        return REFUSE(error, "--at: unknown axis '%.60s'; %s", name.text, suggest(name.text, names).text);
+    if (index == study->grid.rank) {
+        request->direction = same_text(equals + 1, "1");
+        return request->direction || same_text(equals + 1, "0") ||
+               REFUSE(error, "--at: direction must be 0 (forwards) or 1 (backwards)");
+    }
+    const Axis *axis = &study->grid.axes[index];
+    double *value = &request->coordinates[index];
+    if (!read_value("--at", equals + 1, axis->in_degrees, value, error)) return false;
+    const double nearest = axis_value(axis, axis_nearest(axis, *value));
+    if (fabs(nearest - *value) <= 1e-12 * MAX(fabs(nearest), fabs(axis_value(axis, 0)))) *value = nearest;
+    return true;
+}
+
+static bool read_request(const Study *study, const Arguments *arguments, TraceRequest *request, Error *error)
+{
+    const Grid *grid = &study->grid;
+    const char *names[MAX_AXES + 2] = {0}, *every = option_value(arguments, EVERY);
+    int64_t event = -1;
+    *request = (TraceRequest){.every = 0.1, .compare = option_value(arguments, COMPARE)};
+    if (!option_whole(&trace_command, arguments, EVENT, 0, 1e6, &event, error) ||
+        (every && !read_value("--every", every, false, &request->every, error)))
+        return false;
+    if (request->every <= 0) return REFUSE(error, "--every is %g; it must be above 0", request->every);
+    request->event = (int)event;
+    for (int i = 0; i < grid->rank; i++)
+        names[i] = grid->axes[i].name,
+        request->coordinates[i] = grid->axes[i].count == 1 ? axis_value(&grid->axes[i], 0) : NAN;
+    if (study->carry) names[grid->rank] = "direction";
+    for (int i = 0; i < arguments->options[AT].count; i++)
+        if (!read_coordinate(study, names, arguments->options[AT].values[i], request, error)) return false;
+    for (const Axis *axis = grid->axes; axis < grid->axes + grid->rank; axis++)
+        if (isnan(request->coordinates[axis - grid->axes]))
+            return REFUSE(error, "axis '%s' has no value; add --at %s=VALUE (it runs from %g to %g)",
+                          axis->name, axis->name, axis_value(axis, 0), axis_value(axis, axis->count - 1));
+    return true;
+}
+
+typedef struct {
+    const char *path; /* NULL for standard output */
+    FILE *file;
+    int columns;
+} Csv;
+
+static bool written(const Csv *csv, bool well, Error *error)
+{
+    return well ||
+           FAIL(error, "cannot write %s: %s", csv->path ? csv->path : "to standard output", strerror(errno));
+}
+
+static bool csv_begin(void *context, const Column *columns, int count, Error *error)
+{
+    Csv *csv = context;
+    csv->file = csv->path ? fopen(csv->path, "w") : stdout, csv->columns = count;
+    for (int i = 0; csv->file && i < count; i++)
+        fprintf(csv->file, "%s%c", columns[i].name, i + 1 < count ? ',' : '\n');
+    return written(csv, csv->file, error);
+}
+
+static bool csv_row(void *context, const double *values, Error *error)
+{
+    const Csv *csv = context;
+    for (int i = 0; i < csv->columns; i++)
+        fprintf(csv->file, "%s%c", exact_number(values[i]).text, i + 1 < csv->columns ? ',' : '\n');
+    return written(csv, !ferror(csv->file), error);
+}
+
+static bool holds_results(const char *path)
+{
+    MapFile map;
+    const bool holds = map_open(&map, path, &(Error){0}) && map.intact;
+    map_release(&map);
+    return holds;
+}
+
+static bool write_table(const Study *study, const TraceRequest *request, const Arguments *arguments,
+                        Error *error)
+{
+    const char *path = option_value(arguments, OUTPUT), *dot = path ? strrchr(path, '.') : NULL;
+    if (path && (is_same_file(path, arguments->operands.values[0]) || holds_results(path)))
+        return REFUSE(error, "%s is a study or a map, which a trace must not replace; choose another output",
+                      path);
+    if (dot && same_text(dot, ".nc")) {
+        TableFile table = {study, path, arguments->command_line};
+        const TableSink sink = table_sink(&table);
+        return check_output_path(path, error) &&
+               table_close(&table, trace(study, request, &sink, &to_terminal, error), error);
+    }
+    Csv csv = {path && !same_text(path, "-") ? path : NULL};
+    const bool traced = trace(study, request, &(TableSink){csv_begin, csv_row, &csv}, &to_terminal, error);
+    const bool closed = !csv.path || !csv.file || fclose(csv.file) == 0;
+    return traced && written(&csv, closed, error);
+}
+
+static bool run_trace(const Arguments *arguments, Error *error)
+{
+    TraceRequest request;
+    Study *study = load(arguments->operands.values[0], study_options(&arguments->options[SET], false), error);
+    if (study && study->warning) tell(&to_terminal, "%s", study->warning);
+    const bool traced = study && read_request(study, arguments, &request, error) &&
+                        write_table(study, &request, arguments, error);
+    study_free(study);
+    return traced;
+}
+
+const Command trace_command = {"trace",
+                               "STUDY_OR_MAP",
+                               "Write one trajectory, with its energies and the linear model beside it.",
+                               options,
+                               1,
+                               1,
+                               run_trace};

@@ -1,0 +1,118 @@
+#include "engine/evaluate.h"
+#include "base/basics.h"
+#include "trajectory/trajectory.h"
+
+int gather_watches(const Study *study, Watch *watches)
+{
+    int count = 0;
+    for (const Binding *binding = study->measures; binding < study->measures + study->measure_count;
+         binding++) {
+        const Observer *observer = binding->measure->observer[study->system.isa];
+        if (observer) watches[count++] = (Watch){observer, &binding->slots};
+    }
+    return count;
+}
+
+static bool verify_steps(const Study *study, const Solver *solver, const Course *courses, int count,
+                         Arena *arena)
+{
+    const int state = 2 * study->system.size;
+    Point *twins = TAKE(arena, Point, count);
+    Course *halved = TAKE(arena, Course, count);
+    double *ends = TAKE(arena, double, (size_t)count *state);
+    if (arena->failed) return false;
+    for (int i = 0; i < count; i++) {
+        twins[i] = *courses[i].point;
+        twins[i].end = ends + (ptrdiff_t)i * state;
+        halved[i] = course_halved(&courses[i], &twins[i]);
+    }
+    if (!follow(solver, halved, count, NULL, 0)) return false;
+    for (int i = 0; i < count; i++) {
+        Point *point = courses[i].point;
+        double gap = 0;
+        for (int j = 0; j < state; j++) gap = MAX(gap, fabs(point->end[j] - twins[i].end[j]));
+        if (halved[i].status == STATUS_OK) point->results[study->step_error_slot] = gap;
+        point_flag(point, halved[i].status);
+    }
+    return true;
+}
+
+static bool run_trajectories(const Study *study, const Solver *solver, Point *const *points, int count,
+                             Arena *arena)
+{
+    Watch watches[MAX_WATCHES];
+    const int watch_count = gather_watches(study, watches);
+    Course *courses = TAKE(arena, Course, count);
+    if (!courses) return false;
+    for (int i = 0; i < count; i++)
+        courses[i] = course_plan(solver, points[i], sampling_for(watches, watch_count));
+    if (!follow(solver, courses, count, watches, watch_count)) return false;
+    for (int i = 0; i < count; i++) {
+        point_flag(points[i], courses[i].status);
+        for (const Binding *binding = study->measures; binding < study->measures + study->measure_count;
+             binding++)
+            if (binding->measure->at_end && courses[i].status == STATUS_OK)
+                binding->measure->at_end(solver->system, &binding->slots, points[i]);
+    }
+    return !study->verify || verify_steps(study, solver, courses, count, arena);
+}
+
+static int select_points(Point *points, const unsigned *usable, int count, unsigned needed, Point **selected)
+{
+    int chosen = 0;
+    for (int i = 0; i < count; i++)
+        if (needed ? (usable[i] & needed) == needed : points[i].status != STATUS_INVALID)
+            selected[chosen++] = &points[i];
+    return chosen;
+}
+
+bool evaluate_points(const Study *study, const Solver *solver, Point *points, const unsigned *usable, int count)
+{
+    Arena arena = {0};
+    Point **selected = TAKE(&arena, Point *, count);
+    const unsigned subnormals = flush_subnormals();
+    unsigned sharing = 0;
+    for (int i = 0; i < study->measure_count; i++)
+        sharing |= shares_trajectory(study->measures[i].measure) ? BIT(i) : 0;
+    bool done = selected;
+    if (done && (sharing || study->verify || (study->carry && !study_has(study, SETTLES))))
+        done = run_trajectories(study, solver, selected,
+                                select_points(points, usable, count, sharing, selected), &arena);
+    for (int i = 0; done && i < study->measure_count; i++) {
+        if (sharing & BIT(i)) continue;
+        const Batch batch = {solver, &study->measures[i].slots, selected,
+                             select_points(points, usable, count, BIT(i), selected)};
+        if (batch.count && !cancelled(solver)) done = study->measures[i].measure->evaluate(&batch);
+    }
+    restore_subnormals(subnormals);
+    arena_free(&arena);
+    return done;
+}
+
+bool sweep_begin(Sweep *sweep, const Study *study, Arena *arena, int64_t first, int lines)
+{
+    *sweep = (Sweep){study, first, lines, study_take_points(study, arena, lines), TAKE(arena, unsigned, lines)};
+    return !arena->failed;
+}
+
+bool sweep_next(Sweep *sweep)
+{
+    const Study *study = sweep->study;
+    const Model *model = study->system.model;
+    const int64_t length = study->grid.axes[study->grid.rank - 1].count;
+    if (sweep->taken == 2 * length) return false;
+    sweep->direction = sweep->taken >= length;
+    sweep->index = sweep->direction ? 2 * length - 1 - sweep->taken : sweep->taken;
+    for (int line = 0; line < sweep->lines; line++) {
+        Point *point = &sweep->points[line];
+        const bool carries = point->status == STATUS_OK || point->status == STATUS_TRUNCATED;
+        double coordinates[MAX_AXES];
+        if (carries && model->change_origin) model->change_origin(point, point->end, +1);
+        grid_coordinates(&study->grid, sweep->first + line * length + sweep->index, coordinates);
+        sweep->usable[line] = study_place(study, coordinates, point);
+        if (carries) copy_numbers(point->start, point->end, 2 * study->system.size);
+        if (carries && model->change_origin) model->change_origin(point, point->start, -1);
+    }
+    sweep->taken++;
+    return true;
+}

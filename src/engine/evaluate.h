@@ -1,0 +1,32 @@
+/* Computes every measure of a study at some points. */
+#pragma once
+#include "study/study.h"
+
+static inline Solver solver_for(const Study *study, const atomic_bool *cancel)
+{
+    return (Solver){&study->system, study->method, cancel};
+}
+
+/* The measures that watch the shared trajectory; returns how many. */
+int gather_watches(const Study *study, Watch *watches);
+
+/* `usable` holds what study_place() returned for each point.  False if memory ran out. */
+bool evaluate_points(const Study *study, const Solver *solver, Point *points, const unsigned *usable,
+                     int count);
+
+/* Steps through lines of the last axis, forwards and then back, carrying each point's end to the next. */
+typedef struct {
+    const Study *study;
+    int64_t first; /* point of the first line */
+    int lines;
+    Point *points;
+    unsigned *usable;
+    int64_t taken;
+    int64_t index; /* along the line, of the points now placed */
+    int direction;
+} Sweep;
+
+/* False if memory ran out. */
+bool sweep_begin(Sweep *sweep, const Study *study, Arena *arena, int64_t first, int lines);
+/* Places the next point of each line; false after the last. */
+bool sweep_next(Sweep *sweep);

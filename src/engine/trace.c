@@ -1,0 +1,211 @@
+#include "engine/trace.h"
+#include "base/basics.h"
+#include "engine/evaluate.h"
+#include "engine/replay.h"
+#include <stdio.h>
+
+static const double MAX_ROWS = 1e8;
+
+typedef struct {
+    const Study *study;
+    const TraceRequest *request;
+    const TableSink *sink;
+    const Listener *warnings;
+    Error *error;
+    Arena arena;
+    Point *point;
+    const char *suffix; /* of the model beside the true one, if there is one */
+    System other_system;
+    Column *columns;
+    int column_count;
+    double *row, *state, *other_state;
+} Tracer;
+
+static void add_columns(Tracer *tracer, const Variable *variable, const char *suffix, const char *note)
+{
+    const System *system = &tracer->study->system;
+    const bool per_body = variable->dimension[0];
+    for (int body = 1; body <= (per_body ? system->bodies : 1); body++) {
+        Column *column = &tracer->columns[tracer->column_count++];
+        const Phrase number = per_body ? phrase("%d", body) : (Phrase){{0}};
+        snprintf(column->name, sizeof column->name, "%.10s%.3s%s%.12s", variable->name, number.text,
+                 *suffix ? "_" : "", suffix);
+        snprintf(column->long_name, sizeof column->long_name, "%.60s%s%.3s%.50s", variable->long_name,
+                 per_body ? ", body " : "", number.text, note);
+        column->units = units_in(system->model, variable->units);
+    }
+}
+
+static bool begin_table(Tracer *tracer)
+{
+    const Model *model = tracer->study->system.model;
+    add_columns(tracer, &(Variable){"time", TIME_UNITS, "time"}, "", "");
+    for (const Variable *variable = model->state; variable->name; variable++)
+        add_columns(tracer, variable, "", "");
+    add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "energy", {"body"}}, "", "");
+    add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "total energy"}, "", "");
+    const Phrase other =
+        tracer->other_system.model ? phrase("%s springs", tracer->request->compare) : phrase("linear model");
+    for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
+        add_columns(tracer, variable, tracer->suffix, phrase(", %s", other.text).text);
+    for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
+        if (index_of(variable->name, model->coordinates) >= 0)
+            add_columns(tracer, variable, "diff", phrase(", minus %s", other.text).text);
+    return tracer->sink->begin(tracer->sink->context, tracer->columns, tracer->column_count, tracer->error);
+}
+
+static bool write_row(void *context, const Point *point, double time, const double *state)
+{
+    Tracer *tracer = context;
+    const System *system = &tracer->study->system;
+    const Model *model = system->model;
+    const ptrdiff_t bodies = system->bodies, shown = state_variable_count(model) * bodies;
+    double *own = tracer->row + 1, *energies = own + shown, *other = energies + bodies + 1,
+           *difference = other + shown;
+    if (!tracer->column_count && !begin_table(tracer)) return false;
+    tracer->row[0] = time;
+    model->show_state(system, point, state, own);
+    energies[bodies] = model->energy(system, point, state, energies);
+    if (tracer->suffix) model->show_state(system, point, tracer->other_state, other);
+    for (int i = 0; tracer->suffix && i < shown; i++)
+        if (index_of(model->state[i / bodies].name, model->coordinates) >= 0) *difference++ = own[i] - other[i];
+    return tracer->sink->row(tracer->sink->context, tracer->row, tracer->error);
+}
+
+/* With `carry` a point's start is the end of the one before, so its line is run up to it. */
+static bool place_on_line(Tracer *tracer)
+{
+    const Study *study = tracer->study;
+    const Solver solver = solver_for(study, NULL);
+    int64_t number = 0;
+    for (int i = 0; i < study->grid.rank; i++) {
+        const Axis *axis = &study->grid.axes[i];
+        const int64_t index = axis_nearest(axis, tracer->request->coordinates[i]);
+        if (axis_value(axis, index) != tracer->request->coordinates[i])
+            return REFUSE(tracer->error, "--at: with carry the point must be on the grid; the nearest %s is %s",
+                          axis->name, exact_number(axis_value(axis, index)).text);
+        number = number * axis->count + index;
+    }
+    const int64_t along = number % study->grid.axes[study->grid.rank - 1].count;
+    Sweep sweep;
+    if (!sweep_begin(&sweep, study, &tracer->arena, number - along, 1)) return OUT_OF_MEMORY(tracer->error);
+    while (sweep_next(&sweep) && (sweep.index != along || sweep.direction != tracer->request->direction))
+        if (!evaluate_points(study, &solver, sweep.points, sweep.usable, 1))
+            return OUT_OF_MEMORY(tracer->error);
+    tracer->point = sweep.points;
+    return true;
+}
+
+static bool place(Tracer *tracer)
+{
+    const Study *study = tracer->study;
+    if (!study->carry)
+        study_place(study, tracer->request->coordinates, tracer->point);
+    else if (!place_on_line(tracer))
+        return false;
+    if (tracer->point->status == STATUS_OK) return true;
+    const Formula *formula = study_out_of_range(study, tracer->point);
+    if (formula)
+        return REFUSE(tracer->error, "--at: this point is invalid, as %s is %g there; it must be %s",
+                      formula->setting->name, tracer->point->values[formula->slot],
+                      bound_words[formula->setting->bound]);
+    for (int which = -1; which < (tracer->request->event < 0 ? 0 : study->measure_count); which++) {
+        const Fault fault = study_fault(study, tracer->point, which);
+        if (fault.why) return REFUSE(tracer->error, "--at: this point is invalid: %s", fault.why);
+    }
+    return true;
+}
+
+static bool choose_other_law(Tracer *tracer)
+{
+    const Model *model = tracer->study->system.model;
+    const char *name = tracer->request->compare;
+    const bool has_linear = kernels_of(&tracer->study->system)->linear_start;
+    tracer->suffix = has_linear ? "lin" : NULL;
+    if (!name || (has_linear && same_text(name, "linear"))) return true;
+    if (!model->laws)
+        return REFUSE(tracer->error, "--compare: the %s model has no other spring law; leave the option out",
+                      model->name);
+    tracer->other_system = tracer->study->system;
+    tracer->other_system.law = index_of(name, model->laws);
+    tracer->suffix = name;
+    return tracer->other_system.law >= 0 ||
+           REFUSE(tracer->error, "--compare: unknown spring '%s'; %s", name, suggest(name, model->laws).text);
+}
+
+/* Finds the course that the map's own run ends on.  Measures do not alter it, beyond their sampling. */
+static bool settle_course(Tracer *tracer, const System *system, Replay *replay)
+{
+    const Solver solver = {system, tracer->study->method};
+    Watch watches[MAX_WATCHES];
+    Course course =
+        course_plan(&solver, tracer->point, sampling_for(watches, gather_watches(tracer->study, watches)));
+    if (!follow(&solver, &course, 1, NULL, 0)) return OUT_OF_MEMORY(tracer->error);
+    if (!course.attempts || course.status == STATUS_DIVERGED)
+        return FAIL(tracer->error, "there is no trajectory, as this point is %s: %s",
+                    status_names[course.status], status_meanings[course.status]);
+    if (course.status != STATUS_OK)
+        tell(tracer->warnings, "this point is %s (%s); beyond time %.4g the rows are not accurate",
+             status_names[course.status], status_meanings[course.status], course.trusted_until);
+    replay_begin(replay, system, &course, &tracer->arena);
+    return !tracer->arena.failed || OUT_OF_MEMORY(tracer->error);
+}
+
+static bool trace_start(Tracer *tracer)
+{
+    const double every = tracer->request->every, duration = tracer->point->duration;
+    const bool other_law = tracer->other_system.model;
+    Replay own, other;
+    LinearReplay linear = {0};
+    if (duration / every > MAX_ROWS)
+        return REFUSE(tracer->error, "--every: %g makes too many rows; the limit is 10^8", every);
+    if (!settle_course(tracer, &tracer->study->system, &own) ||
+        (other_law && !settle_course(tracer, &tracer->other_system, &other)))
+        return false;
+    if (tracer->suffix && !other_law) linear_replay_begin(&linear, &own, &tracer->arena);
+    if (tracer->arena.failed) return OUT_OF_MEMORY(tracer->error);
+    for (int64_t row = 0;; row++) {
+        const bool last = (double)row * every >= duration * (1 - 1e-12);
+        const double time = last ? duration
+                                 : read_number(phrase("%.15g", (double)row * every).text,
+                                               NULL); /* 0.3, not 0.30000000000000004 */
+        replay_state_at(&own, time, tracer->state);
+        if (other_law)
+            replay_state_at(&other, time, tracer->other_state);
+        else if (linear.flow.system)
+            linear_replay_state_at(&linear, time, tracer->other_state);
+        if (!write_row(tracer, tracer->point, time, tracer->state)) return false;
+        if (last) return true;
+    }
+}
+
+static bool trace_event(Tracer *tracer)
+{
+    const Study *study = tracer->study;
+    const Solver solver = solver_for(study, NULL);
+    const OrbitRequest request = {tracer->request->event, tracer->request->every, write_row, tracer};
+    for (const Binding *binding = study->measures; binding < study->measures + study->measure_count; binding++)
+        if (binding->measure->trace_orbit)
+            return binding->measure->trace_orbit(&(Batch){&solver, &binding->slots, &tracer->point, 1},
+                                                 &request, tracer->error);
+    return REFUSE(tracer->error, "--event: this study has no events; they come from the measure `branch`");
+}
+
+bool trace(const Study *study, const TraceRequest *request, const TableSink *sink, const Listener *warnings,
+           Error *error)
+{
+    const System *system = &study->system;
+    const int most_columns = 2 + system->bodies * (1 + 3 * state_variable_count(system->model));
+    Tracer tracer = {study, request, sink, warnings, error};
+    tracer.point = study_take_points(study, &tracer.arena, 1);
+    tracer.columns = TAKE(&tracer.arena, Column, most_columns);
+    tracer.row = TAKE(&tracer.arena, double, most_columns);
+    tracer.state = TAKE(&tracer.arena, double, 2 * system->size);
+    tracer.other_state = TAKE(&tracer.arena, double, 2 * system->size);
+    const unsigned subnormals = flush_subnormals();
+    const bool done = (!tracer.arena.failed || OUT_OF_MEMORY(error)) && choose_other_law(&tracer) &&
+                      place(&tracer) && (request->event < 0 ? trace_start(&tracer) : trace_event(&tracer));
+    restore_subnormals(subnormals);
+    arena_free(&tracer.arena);
+    return done;
+}

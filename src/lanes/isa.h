@@ -1,0 +1,33 @@
+/* The instruction sets that this build has kernels for. */
+#pragma once
+#include "base/error.h"
+
+/* Kernel files are compiled once for each, and name what they export with KERNEL(name). */
+#ifdef PENDSWEEP_PORTABLE
+enum { ISA_COUNT = 1 };
+#define DECLARE_KERNELS(Type, name) extern const Type name##_portable
+#define KERNELS(name)    \
+    {                    \
+        &name##_portable \
+    }
+#else
+enum { ISA_COUNT = 3 };
+#define DECLARE_KERNELS(Type, name) extern const Type name##_sse2, name##_avx2, name##_avx512
+#define KERNELS(name)                              \
+    {                                              \
+        &name##_sse2, &name##_avx2, &name##_avx512 \
+    }
+#endif
+
+typedef int Isa; /* an index into KERNELS(), narrowest first */
+
+extern const char *const isa_names[ISA_COUNT + 1];
+
+int isa_width(Isa isa);
+/* The widest that this processor has, or the one that PENDSWEEP_ISA names. */
+bool isa_choose(Isa *isa, Error *error);
+bool isa_is_forced(void);
+
+/* Decaying motions reach subnormal numbers, which slow some processors a hundredfold. */
+unsigned flush_subnormals(void);
+void restore_subnormals(unsigned saved);

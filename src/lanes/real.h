@@ -1,0 +1,90 @@
+/* `real` holds one double for each of LANES grid points.  Outside kernel files it is a plain double, so
+ * scalar code shares the models' equations.  No other file knows an instruction set. */
+#pragma once
+#include "lanes/rows.h"
+#include <math.h>
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline))
+/* A loop that vanishes when its count is a small constant. */
+#define EACH(i, count) _Pragma("GCC unroll 4") for (int i = 0; (i) < (count); (i)++)
+
+#ifndef KERNEL_ISA
+typedef double real;
+
+INLINE real splat(double x) { return x; }
+INLINE real magnitude(real x) { return fabs(x); }
+INLINE real larger(real a, real b) { return a > b ? a : b; }
+INLINE real smaller(real a, real b) { return a < b ? a : b; }
+INLINE real root(real x) { return sqrt(x); }
+INLINE real inverse_root(real x) { return 1 / sqrt(x); }
+INLINE void sine_cosine(real x, real *sine, real *cosine) { *sine = sin(x), *cosine = cos(x); }
+
+#else
+#define KERNEL_NAME(name, isa) name##_##isa
+#define KERNEL_FOR(name, isa) KERNEL_NAME(name, isa)
+#define KERNEL(name) KERNEL_FOR(name, KERNEL_ISA)
+
+#define LANES KERNEL_LANES
+typedef double real __attribute__((vector_size(8 * LANES)));
+typedef int64_t mask __attribute__((vector_size(8 * LANES)));
+typedef uint64_t bits __attribute__((vector_size(8 * LANES)));
+
+INLINE real *vector_in(Rows rows, int vector) { return (real *)rows.data + (ptrdiff_t)vector * rows.count; }
+INLINE real splat(double x) { return x - (real){0}; }
+INLINE real magnitude(real x) { return (real)((mask)x & INT64_MAX); }
+INLINE real pick(mask where, real yes, real no) { return (real)((where & (mask)yes) | (~where & (mask)no)); }
+
+/* larger() and smaller() give b if either is NaN.
+ * any() may only skip work whose result pick() would discard, so that no lane affects another. */
+#ifdef PENDSWEEP_PORTABLE
+INLINE real larger(real a, real b) { return pick(a > b, a, b); }
+INLINE real smaller(real a, real b) { return pick(a < b, a, b); }
+INLINE real root(real x) { return (real){sqrt(x[0]), sqrt(x[1])}; }
+INLINE unsigned lanes_in(mask where) { return (unsigned)((where[0] & 1) | (where[1] & 2)); }
+#else
+#include <immintrin.h>
+#if LANES == 8
+#define INTRINSIC(name) _mm512_##name##_pd
+INLINE unsigned lanes_in(mask where) { return _mm512_movepi64_mask((__m512i)where); }
+#elif LANES == 4
+#define INTRINSIC(name) _mm256_##name##_pd
+INLINE unsigned lanes_in(mask where) { return (unsigned)_mm256_movemask_pd((real)where); }
+#else
+#define INTRINSIC(name) _mm_##name##_pd
+INLINE unsigned lanes_in(mask where) { return (unsigned)_mm_movemask_pd((real)where); }
+#endif
+INLINE real larger(real a, real b) { return INTRINSIC(max)(a, b); }
+INLINE real smaller(real a, real b) { return INTRINSIC(min)(a, b); }
+INLINE real root(real x) { return INTRINSIC(sqrt)(x); }
+#endif
+
+INLINE bool any(mask where) { return lanes_in(where); }
+
+INLINE real inverse_root(real x)
+{
+#if LANES == 8
+    /* A 14-bit estimate and a fourth-order correction cost a third of a root and a division. */
+    const real y = _mm512_rsqrt14_pd(x), e = 1 - x * y * y;
+    return y + y * e * (0.5 + e * (0.375 + e * 0.3125));
+#else
+    return 1 / root(x);
+#endif
+}
+
+/* Minimax on |r| <= pi/2 after writing x = k pi + r.  -ffast-math would cancel the rounding trick. */
+INLINE void sine_cosine(real x, real *sine, real *cosine)
+{
+    const double rounder = 0x1.8p52;
+    const real k = x * M_1_PI + rounder, r = x - (k - rounder) * M_PI, z = r * r;
+    const bits sign = (bits)k << 63;
+    real s = 1.6047301192945672e-10 + z * -7.364646407318831e-13;
+    s = 2.755731607700568e-06 + z * (-2.5051851496886346e-08 + z * s);
+    s = -0.1666666666666581 + z * (0.00833333333326288 + z * (-0.00019841269820094194 + z * s));
+    real c = 2.087656774083743e-09 + z * (-1.1463039364979792e-11 + z * 4.610294119093027e-14);
+    c = -0.0013888888888785652 + z * (2.4801587279148972e-05 + z * (-2.755731652522362e-07 + z * c));
+    c = -0.49999999999999983 + z * (0.04166666666666437 + z * c);
+    *sine = (real)((bits)(r + r * z * s) ^ sign);
+    *cosine = (real)((bits)(1 + z * c) ^ sign);
+}
+#endif

@@ -1,0 +1,164 @@
+/* The distinct attractors that a sample of starts leads to. */
+#include "base/basics.h"
+#include "measures/attractor.h"
+#include <stdlib.h>
+
+enum { STARTS = SETTLING_OPTION_COUNT, SEED, MAX_ATTRACTORS };
+static const Setting options[] = {
+    SETTLING_OPTIONS,
+    [STARTS] = {"starts", "1", "starts at each point", {"16"}, WHOLE, .least = 1, .most = 100000},
+    [SEED] = {"seed", "1", "chooses the sample", {"0"}, WHOLE, .least = 0, .most = INT32_MAX},
+    [MAX_ATTRACTORS] = {"max_attractors", "1", "length of the lists", {"8"}, WHOLE, .least = 1, .most = 4096},
+    {0},
+};
+
+enum { COUNT, UNDECIDED, FRACTION_OF_STARTS, REGIME, TUMBLES, PERIOD };
+static const Variable variables[] = {
+    [COUNT] = {"attractor_count", "1", "number of distinct attractors found", .storage = STORED_INT},
+    [UNDECIDED] = {"undecided_fraction", "1", "share of the starts left undecided"},
+    [FRACTION_OF_STARTS] = {"basin_fraction",
+                            "1",
+                            "share of the starts that reach the attractor",
+                            {"attractor"}},
+    [REGIME] = {"basin_regime", NULL, "kind of the attractor", {"attractor"}, STORED_BYTE, regime_names},
+    [TUMBLES] = {"basin_tumbles", "1", "turns in one period of the attractor", {"attractor"}, STORED_INT},
+    [PERIOD] = {"basin_period", "1", "least period of the attractor", {"attractor"}},
+    {0},
+};
+
+enum { STARTS_AT_ONCE = 8192 };
+
+static int extent(const System *system, Settings given, const char *dimension)
+{
+    (void)system, (void)dimension;
+    return (int)setting(given, MAX_ATTRACTORS);
+}
+
+/* Steps of 1/r, ..., 1/r^4 with r^5 = r + 1 fill a cube more evenly than chance does.  The seed moves the whole
+ * sample, and every point of a map gets the same one.  Each number lies in [-1, 1). */
+static void sample_cube(uint64_t seed, int index, double *cube)
+{
+    double stride = 1;
+    for (int i = 0; i < 4; i++) {
+        uint64_t mixed = (4 * seed + (uint64_t)i + 1) * 0x9e3779b97f4a7c15U;
+        for (int round = 0; round < 2; round++) mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9U;
+        stride /= 1.1673039782614187;
+        cube[i] = 2 * fmod(ldexp((double)(mixed >> 11), -53) + index * stride, 1) - 1;
+    }
+}
+
+/* The sines act as loads of at most 1 on a damped linear system.  The box is all that such loads can sustain,
+ * so every attractor lies inside it. */
+static void place_in_box(Pair pair, const double *cube, double *state)
+{
+    const double damping = pair.damping;
+    if (pair.k == 0) {
+        for (int i = 0; i < 2; i++) {
+            state[i] = M_PI * cube[i];
+            state[2 + i] = (pair.I + (i ? -pair.Ic : pair.Ic) + cube[2 + i]) / damping;
+        }
+        return;
+    }
+    const double ringing = 2 * pair.k - square(damping) / 4;
+    const double resonance = ringing > 0 ? 1 / tanh(M_PI * damping / (4 * sqrt(ringing))) : 1;
+    const double mean = M_PI * cube[0], separation = (pair.Ic + resonance * cube[1]) / pair.k;
+    const double speed = (pair.I + cube[2]) / damping, parting = 4 / damping * cube[3];
+    state[0] = mean + separation / 2, state[1] = mean - separation / 2;
+    state[2] = speed + parting / 2, state[3] = speed - parting / 2;
+}
+
+static bool near(double a, double b, double tolerance) { return fabs(a - b) <= tolerance; }
+
+static bool same_attractor(Pair pair, const Attractor *a, const Attractor *b)
+{
+    if (a->regime != b->regime) return false;
+    const bool same_speeds =
+        near(a->mean_omega[0], b->mean_omega[0], 1e-5) && near(a->mean_omega[1], b->mean_omega[1], 1e-5);
+    if (pair.k == 0) return same_speeds; /* one pendulum has at most one rest and one run */
+    if (a->regime == REGIME_CHAOTIC) {   /* only statistics can be compared */
+        const double width = MAX(a->separation_max - a->separation_min, b->separation_max - b->separation_min);
+        return near(a->mean_omega[0], b->mean_omega[0], 0.2 * fabs(a->mean_omega[0])) &&
+               near(a->separation_mean, b->separation_mean, 0.1 * width);
+    }
+    if (a->regime == REGIME_REST && !near(remainder(a->state[0] - b->state[0], TWO_PI), 0, 1e-6)) return false;
+    return same_speeds && a->tumbles == b->tumbles && near(a->separation_mean, b->separation_mean, 1e-4) &&
+           near(a->separation_max, b->separation_max, 1e-3);
+}
+
+typedef struct {
+    const Attractor *attractor;
+    int starts;
+} Basin;
+
+static int by_falling_share(const void *left, const void *right)
+{
+    const Basin *a = left, *b = right;
+    if (a->starts != b->starts) return b->starts - a->starts;
+    return (a->attractor > b->attractor) - (a->attractor < b->attractor);
+}
+
+static void report(const Slots *slots, Point *point, const Settling *jobs, int starts, Basin *basins)
+{
+    int count = 0, undecided = 0;
+    for (const Settling *job = jobs; job < jobs + starts; job++) {
+        point_flag(point, job->found.status);
+        if (job->found.status != STATUS_OK) return;
+        undecided += job->found.regime == REGIME_UNDECIDED;
+        if (job->found.regime == REGIME_UNDECIDED) continue;
+        int i = 0;
+        while (i < count && !same_attractor(job->pair, basins[i].attractor, &job->found)) i++;
+        if (i == count) basins[count++] = (Basin){&job->found};
+        basins[i].starts++;
+    }
+    qsort(basins, (size_t)count, sizeof *basins, by_falling_share);
+    const int room = (int)setting(options_of(slots, point), MAX_ATTRACTORS);
+    if (count > room) point_flag(point, STATUS_TRUNCATED);
+    *result_of(slots, point, COUNT) = count;
+    *result_of(slots, point, UNDECIDED) = (double)undecided / starts;
+    for (int i = 0; i < MIN(count, room); i++) {
+        result_of(slots, point, FRACTION_OF_STARTS)[i] = (double)basins[i].starts / starts;
+        result_of(slots, point, REGIME)[i] = basins[i].attractor->regime;
+        result_of(slots, point, TUMBLES)[i] = basins[i].attractor->tumbles;
+        result_of(slots, point, PERIOD)[i] = basins[i].attractor->period;
+    }
+}
+
+static bool evaluate(const Batch *batch)
+{
+    const Settings constants = options_of(batch->slots, batch->points[0]);
+    const int starts = (int)setting(constants, STARTS),
+              at_once = MIN(batch->count, MAX(1, STARTS_AT_ONCE / starts));
+    Arena arena = {0};
+    Settling *jobs = TAKE(&arena, Settling, at_once * starts);
+    Basin *basins = TAKE(&arena, Basin, starts);
+    State *cubes = TAKE(&arena, State, starts);
+    bool done = !arena.failed;
+    for (int i = 0; done && i < starts; i++) sample_cube((uint64_t)setting(constants, SEED), i, cubes[i]);
+    for (int first = 0; done && first < batch->count && !cancelled(batch->solver); first += at_once) {
+        const int count = MIN(at_once, batch->count - first);
+        for (int i = 0; i < count * starts; i++) {
+            const Point *point = batch->points[first + i / starts];
+            jobs[i] = settling_at(batch->solver->system, point, options_of(batch->slots, point));
+            place_in_box(jobs[i].pair, cubes[i % starts], jobs[i].start);
+        }
+        done = settle_all(batch->solver, jobs, count * starts);
+        for (int i = 0; done && i < count; i++)
+            report(batch->slots, batch->points[first + i], jobs + (ptrdiff_t)i * starts, starts, basins);
+    }
+    arena_free(&arena);
+    return done;
+}
+
+const Measure coexistence = {
+    .name = "coexistence",
+    .summary = "the distinct attractors at a point, and their shares of a sample of starts",
+    .models = {"pair"},
+    .kind = IGNORES_START,
+    .options = options,
+    .variables = variables,
+    .extent = extent,
+    .check = needs_damping,
+    .seconds = 3e-5,
+    .repeated_by = "starts",
+    .evaluate = evaluate,
+};

@@ -1,0 +1,136 @@
+/* Searches each point's release angles from below, running one trial of every point at a time. */
+#include "base/basics.h"
+#include "measures/linear_error.h"
+#include "models/chain.h"
+#include "trajectory/trajectory.h"
+
+enum { SOURCE, THRESHOLD };
+static const Setting options[] = {
+    [SOURCE] = {"source", "1", "the pendulum that is released", {"n"}, WHOLE, .names_body = true},
+    [THRESHOLD] = {"tol_rel", "1", "the err_rel that the angle reaches", {"0.1"}, .bound = POSITIVE},
+    {0},
+};
+
+static const Variable variables[] = {
+    {"critical_amplitude", "degree", "smallest release angle at which err_rel reaches tol_rel"}, {0}};
+
+static const double HIGHEST = 179.99 * DEGREE;
+static const double WANDERS_ABOVE = 1.1; /* up to here err_rel grows steadily with the angle */
+enum { MAX_TRIALS = 500 };
+
+typedef struct {
+    Point *point, trial;
+    double results[LINEAR_ERROR_VARIABLES];
+    double below, above; /* the bracket; `above` starts infinite */
+    double angle, last_angle, last_error;
+    int trials, since_bracketed;
+} Search;
+
+static double next_upwards(const Search *search, double error, double threshold, double estimate)
+{
+    const double angle = search->angle;
+    if (threshold > WANDERS_ABOVE)
+        estimate = MIN(estimate, MAX(angle + 0.5 * DEGREE, angle * sqrt(WANDERS_ABOVE / error)));
+    return MIN(MIN(estimate, 3 * angle), MIN(angle + 30 * DEGREE, HIGHEST));
+}
+
+/* err_rel goes as a power of the angle, the square at first.  Returns whether another trial is needed. */
+static bool judge(Search *search, const Course *course, double threshold, double *critical)
+{
+    const double error = search->results[ERR_REL], angle = search->angle;
+    const bool exceeded = isnan(error) ? !isnan(search->results[T_VALID_REL]) : error >= threshold;
+    if (course->status != STATUS_OK && !exceeded) {
+        point_flag(search->point, course->status);
+        return false;
+    }
+    *(exceeded ? &search->above : &search->below) = angle;
+    if (search->below >= HIGHEST) return false;
+    const double power = search->trials ? log(error / search->last_error) / log(angle / search->last_angle) : 2;
+    double next = power > 0 ? angle * pow(threshold / error, 1 / power) : INFINITY;
+    const bool inside = next >= search->below && next <= search->above && isfinite(next);
+    if (search->trials && (fabs(next - angle) < 2e-6 * angle || search->above - search->below < 1e-7 * angle)) {
+        *critical = (inside ? next : angle) / DEGREE;
+        return false;
+    }
+    if (isinf(search->above))
+        next = next_upwards(search, error, threshold, inside ? next : INFINITY);
+    else if (!inside || (++search->since_bracketed > 5 && search->since_bracketed % 2))
+        next = (search->below + search->above) / 2;
+    search->last_angle = angle, search->last_error = error;
+    search->angle = next == angle ? angle * (1 + 1e-4) : next;
+    if (++search->trials == MAX_TRIALS) point_flag(search->point, STATUS_UNCONVERGED);
+    return search->trials < MAX_TRIALS;
+}
+
+static bool has_an_answer(const System *system, const Point *point)
+{
+    for (int i = 0; i < system->size; i++)
+        if (point->coefficient[TORQUE + i] != 0) return false;
+    return system->law != LAW_LINEAR;
+}
+
+static void begin_search(const Batch *batch, Search *search, Point *point, double *states)
+{
+    const System *system = batch->solver->system;
+    *search = (Search){point, *point, .above = INFINITY};
+    search->trial.start = states, search->trial.end = states + (ptrdiff_t)2 * system->size;
+    search->trial.results = search->results;
+    const Scales scales = system->model->scales(system, &search->trial);
+    const double aim = MIN(setting(options_of(batch->slots, point), THRESHOLD), 0.5);
+    search->angle = MIN(sqrt(25 * aim / (1 + scales.frequency * scales.memory)), 30 * DEGREE);
+}
+
+static bool search_all(const Batch *batch, Search **open, Course *courses, int count)
+{
+    const int threshold_slot = batch->slots->option[THRESHOLD];
+    Slots slots = {.option = {[TOL_ABS] = threshold_slot, [TOL_REL] = threshold_slot}};
+    for (int i = 0; i < LINEAR_ERROR_VARIABLES; i++) slots.result[i] = i;
+    const Watch watch = {linear_error.observer[batch->solver->system->isa], &slots};
+    while (count && !cancelled(batch->solver)) {
+        for (int i = 0; i < count; i++) {
+            Search *search = open[i];
+            search->trial.start[(int)setting(options_of(batch->slots, search->point), SOURCE) - 1] =
+                search->angle;
+            for (int j = 0; j < LINEAR_ERROR_VARIABLES; j++) search->results[j] = NAN;
+            courses[i] = course_plan(batch->solver, &search->trial, watch.observer->sampling);
+        }
+        if (!follow(batch->solver, courses, count, &watch, 1)) return false;
+        int left = 0;
+        for (int i = 0; i < count; i++) {
+            Point *point = open[i]->point;
+            if (judge(open[i], &courses[i], point->values[threshold_slot], result_of(batch->slots, point, 0)))
+                open[left++] = open[i];
+        }
+        count = left;
+    }
+    return true;
+}
+
+static bool evaluate(const Batch *batch)
+{
+    const System *system = batch->solver->system;
+    Arena arena = {0};
+    Search *searches = TAKE(&arena, Search, batch->count), **open = TAKE(&arena, Search *, batch->count);
+    Course *courses = TAKE(&arena, Course, batch->count);
+    double *states = TAKE(&arena, double, batch->count * 4 * system->size);
+    int count = 0;
+    for (int i = 0; !arena.failed && i < batch->count; i++, states += (ptrdiff_t)4 * system->size) {
+        if (!has_an_answer(system, batch->points[i])) continue;
+        begin_search(batch, &searches[i], batch->points[i], states);
+        open[count++] = &searches[i];
+    }
+    const bool done = !arena.failed && search_all(batch, open, courses, count);
+    arena_free(&arena);
+    return done;
+}
+
+const Measure critical_amplitude = {
+    .name = "critical_amplitude",
+    .summary = "the release angle up to which the linear model holds for `duration`",
+    .models = {"chain"},
+    .kind = IGNORES_START,
+    .options = options,
+    .variables = variables,
+    .runs = 8,
+    .evaluate = evaluate,
+};

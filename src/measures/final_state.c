@@ -1,0 +1,41 @@
+#include "measures/measure.h"
+
+static const Variable variables[] = {{"energy", ENERGY_UNITS, "total energy at the end"}, {0}};
+
+static const Variable elastic_variables[] = {
+    {"energy", ENERGY_UNITS, "total energy at the end"},
+    {"r_min", "m", "shortest spring length reached"},
+    {0},
+};
+
+static void at_end(const System *system, const Slots *slots, Point *point)
+{
+    const Model *model = system->model;
+    model->show_state(system, point, point->end, result_of(slots, point, 0));
+    *result_of(slots, point, state_variable_count(model)) = model->energy(system, point, point->end, NULL);
+}
+
+const Measure final_state = {
+    .name = "final_state",
+    .summary = "the state and energy after `duration`",
+    .models = {"chain", "pair"},
+    .kind = RUNS_FOR_DURATION,
+    .options = no_options,
+    .shows_state = true,
+    .variables = variables,
+    .at_end = at_end,
+};
+
+DECLARE_KERNELS(Observer, shortest_spring_observer);
+
+const Measure elastic_final_state = {
+    .name = "final_state",
+    .summary = "the state and energy after `duration`, and the shortest spring length on the way",
+    .models = {"elastic"},
+    .kind = RUNS_FOR_DURATION,
+    .options = no_options,
+    .shows_state = true,
+    .variables = elastic_variables,
+    .observer = KERNELS(shortest_spring_observer),
+    .at_end = at_end,
+};

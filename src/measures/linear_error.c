@@ -1,0 +1,30 @@
+#include "measures/linear_error.h"
+
+static const Setting options[] = {
+    [TOL_ABS] = {"tol_abs", POSITION_UNITS, "the error that ends t_valid_abs", {"0.01"}, .bound = POSITIVE},
+    [TOL_REL] = {"tol_rel", "1", "the fraction of err_scale that ends t_valid_rel", {"0.1"}, .bound = POSITIVE},
+    {0},
+};
+
+static const Variable variables[] = {
+    [ERR_MAX] = {"err_max", POSITION_UNITS, "largest error of the linear model"},
+    [ERR_REL] = {"err_rel", "1", "largest relative error of the linear model"},
+    [ERR_RMS] = {"err_rms", POSITION_UNITS, "root mean square error of the linear model"},
+    [ERR_SCALE] = {"err_scale", POSITION_UNITS, "largest displacement in the linear model"},
+    [T_VALID_ABS] = {"t_valid_abs", TIME_UNITS, "time until the error first exceeds tol_abs"},
+    [T_VALID_REL] = {"t_valid_rel", TIME_UNITS, "time until the relative error first exceeds tol_rel"},
+    {0},
+};
+
+DECLARE_KERNELS(Observer, linear_error_observer);
+
+const Measure linear_error = {
+    .name = "linear_error",
+    .summary = "how far the linear model strays from the true motion, and when",
+    .models = {"chain", "elastic"},
+    .kind = RUNS_FOR_DURATION,
+    .options = options,
+    .variables = variables,
+    .runs = 0.3,
+    .observer = KERNELS(linear_error_observer),
+};

@@ -1,0 +1,61 @@
+/* All that the rest of the program knows of a measure. */
+#pragma once
+#include "trajectory/observer.h"
+
+/* What a measure does with a point's start.  That decides what `carry` and `verify` can go with. */
+typedef enum {
+    IGNORES_START,
+    RUNS_FOR_DURATION,
+    SETTLES,      /* leaves a state on the attractor in Point.end */
+    FINDS_ORBITS, /* leaves no state */
+} Kind;
+
+typedef struct {
+    const Solver *solver;
+    const Slots *slots;
+    Point *const *points;
+    int count;
+} Batch;
+
+/* An orbit that a measure can supply for `trace`: `row` gets each time and state in turn. */
+typedef struct {
+    int event;
+    double every;
+    bool (*row)(void *context, const Point *point, double time, const double *state);
+    void *context;
+} OrbitRequest;
+
+typedef struct {
+    const char *name, *summary;
+    const char *models[4]; /* none for all; a name may have another descriptor for other models */
+    Kind kind;
+    const Setting *options;
+    bool shows_state; /* the model's state variables come before its own */
+    const Variable *variables;
+
+    /* Optional: the length of one of its own dimensions; 0 leaves out the variables that have it. */
+    int (*extent)(const System *system, Settings options, const char *dimension);
+    /* Optional. */
+    Fault (*check)(const System *system, const Point *point, Settings options);
+    /* A rough cost of a point, which only sizes the tiles: runs over the duration, and further seconds. */
+    double runs, seconds;
+    const char *repeated_by; /* the option that multiplies them, if any */
+    bool one_at_a_time;      /* it gains nothing from having a block of points */
+
+    /* A measure of the shared trajectory has one or both of these. */
+    const Observer *observer[ISA_COUNT];
+    void (*at_end)(const System *system, const Slots *slots, Point *point);
+    /* Any other has this, which is false if memory ran out. */
+    bool (*evaluate)(const Batch *batch);
+
+    /* Optional. */
+    bool (*trace_orbit)(const Batch *one_point, const OrbitRequest *request, Error *error);
+} Measure;
+
+extern const Measure *const measures[]; /* ends with NULL */
+
+bool measure_fits(const Measure *measure, const Model *model);
+static inline bool shares_trajectory(const Measure *measure) { return !measure->evaluate; }
+
+/* The options of a measure that has none. */
+extern const Setting no_options[];

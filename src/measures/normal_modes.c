@@ -1,0 +1,36 @@
+#include "measures/measure.h"
+
+enum { FREQUENCY, SHAPE };
+static const Variable variables[] = {
+    [FREQUENCY] = {"mode_frequency", "rad s-1", "angular frequency of the undamped mode", {"mode"}},
+    [SHAPE] = {"mode_shape", "1", "displacement in the mode, of unit length", {"mode", "body"}},
+    {0},
+};
+
+static int extent(const System *system, Settings options, const char *dimension)
+{
+    (void)options, (void)dimension;
+    return system->size;
+}
+
+static bool evaluate(const Batch *batch)
+{
+    const System *system = batch->solver->system;
+    for (int i = 0; i < batch->count; i++) {
+        const Point *point = batch->points[i];
+        system->model->normal_modes(system, point, result_of(batch->slots, point, FREQUENCY),
+                                    result_of(batch->slots, point, SHAPE));
+    }
+    return true;
+}
+
+const Measure normal_modes = {
+    .name = "normal_modes",
+    .summary = "the frequencies and shapes of small oscillations",
+    .models = {"chain", "elastic"},
+    .kind = IGNORES_START,
+    .options = no_options,
+    .variables = variables,
+    .extent = extent,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,142 @@
+/* `steady_states` and `steady_folds`. */
+#include "base/basics.h"
+#include "measures/measure.h"
+#include "orbits/steady.h"
+
+enum { LIST_LENGTH }; /* the one option of each */
+
+static int extent(const System *system, Settings options, const char *dimension)
+{
+    (void)system, (void)dimension;
+    return (int)setting(options, LIST_LENGTH);
+}
+
+static Fault check(const System *system, const Point *point, Settings options)
+{
+    (void)options;
+    const double k = pair_at(system, point).k;
+    if (k == 0 || k >= SMALLEST_SEARCHED_K) return (Fault){0};
+    return (Fault){"there are about 1/k steady states, too many to search; k must be 0, or 1e-6 or more",
+                   BIT(PAIR_K)};
+}
+
+/* Columns that keep the first rows in order, by the first column and then the second. */
+typedef struct {
+    double *column[3];
+    int columns, room, seen;
+} List;
+
+static void list_add(List *list, const double *row)
+{
+    int at = MIN(list->seen, list->room);
+    for (; at > 0; at--) {
+        const double first = list->column[0][at - 1];
+        if (first < row[0] || (first == row[0] && (list->columns == 1 || list->column[1][at - 1] <= row[1])))
+            break;
+        for (int c = 0; at < list->room && c < list->columns; c++)
+            list->column[c][at] = list->column[c][at - 1];
+    }
+    for (int c = 0; at < list->room && c < list->columns; c++) list->column[c][at] = row[c];
+    list->seen++;
+}
+
+static const Setting state_options[] = {
+    {"max_states", "1", "length of the list of states; 0 for none", {"0"}, WHOLE, .least = 0, .most = 100000},
+    {0}};
+
+static const char *const kind_names[] = {"stable", "unstable", "shilnikov", NULL};
+
+enum { STEADY_COUNT, STABLE_COUNT, SHILNIKOV_COUNT, THETA1, THETA2, KIND };
+static const Variable state_variables[] = {
+    [STEADY_COUNT] = {"steady_count", "1", "number of steady states", .storage = STORED_INT},
+    [STABLE_COUNT] = {"stable_count", "1", "number of stable steady states", .storage = STORED_INT},
+    [SHILNIKOV_COUNT] = {"shilnikov_count", "1", "number of saddles that meet the Shilnikov condition",
+                         .storage = STORED_INT},
+    [THETA1] = {"steady_theta1", "rad", "angle of pendulum 1 in the steady state", {"state"}},
+    [THETA2] = {"steady_theta2", "rad", "angle of pendulum 2 in the steady state", {"state"}},
+    [KIND] = {"steady_kind", NULL, "stability of the steady state", {"state"}, STORED_BYTE, kind_names},
+    {0},
+};
+
+typedef struct {
+    Pair pair;
+    List list;
+    int of_kind[3];
+} Census;
+
+static void count_state(void *context, const Steady *steady)
+{
+    Census *census = context;
+    const SteadyKind kind = steady_kind(census->pair, steady);
+    census->of_kind[kind]++;
+    list_add(&census->list, (const double[]){steady->theta[0], steady->theta[1], kind});
+}
+
+static bool evaluate_states(const Batch *batch)
+{
+    const Slots *slots = batch->slots;
+    for (int i = 0; i < batch->count && !cancelled(batch->solver); i++) {
+        Point *point = batch->points[i];
+        Census census = {pair_at(batch->solver->system, point),
+                         {.columns = 3, .room = (int)setting(options_of(slots, point), LIST_LENGTH)}};
+        for (int c = 0; c < 3; c++) census.list.column[c] = result_of(slots, point, THETA1 + c);
+        for_each_steady_state(batch->solver, census.pair, count_state, &census);
+        *result_of(slots, point, STEADY_COUNT) = census.list.seen;
+        *result_of(slots, point, STABLE_COUNT) = census.of_kind[STEADY_STABLE];
+        *result_of(slots, point, SHILNIKOV_COUNT) = census.of_kind[STEADY_SHILNIKOV];
+        if (census.list.room && census.list.seen > census.list.room) point_flag(point, STATUS_TRUNCATED);
+    }
+    return true;
+}
+
+const Measure steady_states = {
+    .name = "steady_states",
+    .summary = "every steady state, with its stability",
+    .models = {"pair"},
+    .kind = IGNORES_START,
+    .options = state_options,
+    .variables = state_variables,
+    .extent = extent,
+    .check = check,
+    .seconds = 5e-6,
+    .evaluate = evaluate_states,
+};
+
+static const Setting fold_options[] = {
+    {"max_folds", "1", "length of the list of folds", {"64"}, WHOLE, .least = 0, .most = 100000}, {0}};
+
+enum { FOLD_COUNT, FOLD_TORQUE };
+static const Variable fold_variables[] = {
+    [FOLD_COUNT] = {"fold_count", "1", "number of folds of steady states at I > 0", .storage = STORED_INT},
+    [FOLD_TORQUE] = {"fold_I", "1", "mean torque at the fold", {"fold"}},
+    {0},
+};
+
+static void count_fold(void *list, double torque) { list_add(list, (const double[3]){torque}); }
+
+static bool evaluate_folds(const Batch *batch)
+{
+    const Slots *slots = batch->slots;
+    for (int i = 0; i < batch->count && !cancelled(batch->solver); i++) {
+        Point *point = batch->points[i];
+        List list = {
+            {result_of(slots, point, FOLD_TORQUE)}, 1, (int)setting(options_of(slots, point), LIST_LENGTH)};
+        for_each_fold(batch->solver, pair_at(batch->solver->system, point), count_fold, &list);
+        *result_of(slots, point, FOLD_COUNT) = list.seen;
+        if (list.room && list.seen > list.room) point_flag(point, STATUS_TRUNCATED);
+    }
+    return true;
+}
+
+const Measure steady_folds = {
+    .name = "steady_folds",
+    .summary = "the mean torques at which two steady states meet and vanish",
+    .models = {"pair"},
+    .kind = IGNORES_START,
+    .options = fold_options,
+    .variables = fold_variables,
+    .extent = extent,
+    .check = check,
+    .seconds = 1e-5,
+    .evaluate = evaluate_folds,
+};

@@ -1,0 +1,85 @@
+#include "measures/transfer.h"
+
+static const char *const outcomes[] = {"ok", "none", "unconfirmed", "undefined", NULL};
+
+#define GAIN_OPTION                                                                                \
+    {                                                                                              \
+        "gain", "1", "the rise of the share that counts as a transfer", {"0.1"}, .bound = FRACTION \
+    }
+#define DROP_OPTION(preset)                                                                       \
+    {                                                                                             \
+        "drop", "1", "the fall, as a fraction, that confirms a peak", {preset}, .bound = FRACTION \
+    }
+
+static const Setting chain_options[] = {
+    [TRANSFER_GAIN] = GAIN_OPTION,
+    [TRANSFER_DROP] = DROP_OPTION("0.1"),
+    [TRANSFER_SOURCE] = {"source", "1", "the pendulum that gives", {"n"}, WHOLE, .names_body = true},
+    [TRANSFER_TARGET] = {"target", "1", "the pendulum that receives", {"1"}, WHOLE, .names_body = true},
+    {0},
+};
+
+static const Setting elastic_options[] = {
+    [TRANSFER_GAIN] = GAIN_OPTION, [TRANSFER_DROP] = DROP_OPTION("0.75"), {0}};
+
+#define OUTWARD(suffix, receiver, note)                                                            \
+    {"transfer_status" suffix, NULL, "whether energy is transferred" note, .storage = STORED_BYTE, \
+     .words = outcomes},                                                                           \
+        {"t_transfer" suffix, "s", "time of the first peak of the " receiver " share" note},       \
+        {"t_half" suffix, "s", "time to half of the transfer" note},                               \
+        {"efficiency" suffix, "1", receiver " share at its first peak" note},                      \
+        {"share_start" suffix, "1", receiver " share at the start" note},                          \
+    {                                                                                              \
+        "share_max" suffix, "1", "largest " receiver " share" note                                 \
+    }
+
+#define HOMEWARD(suffix, note)                                                       \
+    {"t_return" suffix, "s", "time at which the energy is back in the source" note}, \
+    {                                                                                \
+        "return_share" suffix, "1", "source share on that return" note               \
+    }
+
+static const Variable chain_variables[] = {
+    OUTWARD("", "target", ""),
+    HOMEWARD("", ""),
+    OUTWARD("_lin", "target", ", linear model"),
+    HOMEWARD("_lin", ", linear model"),
+    {0},
+};
+
+static const Variable elastic_variables[] = {OUTWARD("", "swing", ""), {0}};
+
+static Fault check_chain(const System *system, const Point *point, Settings options)
+{
+    (void)point;
+    if (setting(options, TRANSFER_SOURCE) != setting(options, TRANSFER_TARGET)) return (Fault){0};
+    return (Fault){system->bodies == 1 ? "transfer needs a source and a target that differ; make n at least 2"
+                                       : "source and target are the same pendulum; they must differ",
+                   .options = BIT(TRANSFER_SOURCE) | BIT(TRANSFER_TARGET)};
+}
+
+DECLARE_KERNELS(Observer, body_transfer_observer);
+DECLARE_KERNELS(Observer, mode_transfer_observer);
+
+const Measure chain_transfer = {
+    .name = "transfer",
+    .summary = "how long energy takes to reach another pendulum and to come back, beside the linear model",
+    .models = {"chain"},
+    .kind = RUNS_FOR_DURATION,
+    .options = chain_options,
+    .variables = chain_variables,
+    .check = check_chain,
+    .runs = 1.5,
+    .observer = KERNELS(body_transfer_observer),
+};
+
+const Measure elastic_transfer = {
+    .name = "transfer",
+    .summary = "how long energy takes to pass from the springs into swinging",
+    .models = {"elastic"},
+    .kind = RUNS_FOR_DURATION,
+    .options = elastic_options,
+    .variables = elastic_variables,
+    .runs = 1.5,
+    .observer = KERNELS(mode_transfer_observer),
+};

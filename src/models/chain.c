@@ -1,0 +1,155 @@
+/* The chain's descriptor, and what is done for it once a point. */
+#include "models/chain.h"
+#include "base/basics.h"
+
+static const char *const law_names[] = {"vector", "horizontal", "real", "linear", NULL};
+
+static const Setting parameters[] = {
+    [CHAIN_N] = {"n", "1", "number of pendulums", {"3"}, WHOLE, .least = 1, .most = MAX_BODIES},
+    [CHAIN_LAW] = {"spring", NULL, "force law of the springs", {"vector"}, WORD, .words = law_names},
+    [CHAIN_M] = {"m", "kg", "mass of a bob", {"1"}, .bound = POSITIVE},
+    [CHAIN_A] = {"a", "m", "distance from pivot to spring, half the rod", {"1.5"}, .bound = POSITIVE},
+    [CHAIN_G] = {"g", "m s-2", "acceleration of gravity", {"9.80665"}, .bound = NOT_NEGATIVE},
+    [CHAIN_K] = {"k", "N m-1", "spring constant", {"3.25"}, .bound = NOT_NEGATIVE},
+    [CHAIN_D] = {"d", "m", "distance between pivots", {"4"}, .bound = POSITIVE},
+    [CHAIN_B] = {"damping", "N m s", "viscous damping at each pivot", {"0"}, .bound = NOT_NEGATIVE},
+    [CHAIN_TAU] = {"torque", "N m", "constant torque", {"0"}, .shape = PER_BODY},
+    {0},
+};
+
+static const Setting start[] = {
+    [CHAIN_THETA] = {"theta", "rad", "angle from hanging", {"0"}, .shape = PER_BODY},
+    [CHAIN_OMEGA] = {"omega", "rad s-1", "angular velocity", {"0"}, .shape = PER_BODY},
+    {0},
+};
+
+static const Variable state[] = {
+    {"theta", "rad", "angle from hanging", {"body"}},
+    {"omega", "rad s-1", "angular velocity", {"body"}},
+    {0},
+};
+
+static void shape(System *system, Settings constants, Arena *arena)
+{
+    const int n = system->bodies;
+    system->size = n;
+    system->coefficients = TORQUE + n;
+    system->law = (int)setting(constants, CHAIN_LAW);
+    system->linear_items = MODE_ITEMS * n;
+    system->share_items = SHARE_BODIES + BODY_ITEMS * n;
+    double *table = TAKE(arena, double, n *n + n);
+    system->mode_shape = table;
+    for (int mode = 0; table && mode < n; mode++) {
+        const double length = sqrt((mode ? 2.0 : 1.0) / n);
+        for (int i = 0; i < n; i++) {
+            const bool at_node = (2 * i + 1) * mode % (2 * n) == n;
+            table[mode * n + i] = at_node ? 0 : length * cos((i + 0.5) * mode * M_PI / n);
+        }
+        table[n * n + mode] = 4 * square(sin(mode * M_PI / (2 * n)));
+    }
+}
+
+static double inertia(Settings given) { return 4 * setting(given, CHAIN_M) * square(setting(given, CHAIN_A)); }
+
+static Fault prepare(const System *system, Point *point)
+{
+    const Settings given = parameters_of(system, point), begun = start_of(system, point);
+    const int n = system->size;
+    double *p = point->coefficient;
+    p[DAMPING] = setting(given, CHAIN_B) / inertia(given);
+    p[GRAVITY] = setting(given, CHAIN_G) / (2 * setting(given, CHAIN_A));
+    p[SPRING] = setting(given, CHAIN_K) / (4 * setting(given, CHAIN_M));
+    p[SPACING] = setting(given, CHAIN_D) / setting(given, CHAIN_A);
+    for (int i = 0; i < n; i++) p[TORQUE + i] = setting_list(given, CHAIN_TAU)[i] / inertia(given);
+    copy_numbers(point->start, setting_list(begun, CHAIN_THETA), n);
+    copy_numbers(point->start + n, setting_list(begun, CHAIN_OMEGA), n);
+    return (Fault){0};
+}
+
+/* 2 (1 - cos angle), or its small-angle form. */
+static double chord_squared(Law law, double angle)
+{
+    return square(law == LAW_LINEAR || angle == 0 ? angle : 2 * sin(angle / 2));
+}
+
+/* The squared extension of a spring, in units of a. */
+static double stretch_squared(Law law, const double *p, double left, double right)
+{
+    if (law == LAW_VECTOR || law == LAW_LINEAR) return chord_squared(law, right - left);
+    if (law == LAW_HORIZONTAL) return square(sin(right) - sin(left));
+    const Span span =
+        span_between(p[SPACING], (Rod){left, sin(left), cos(left)}, (Rod){right, sin(right), cos(right)});
+    return square(span.extension_by_sum / (span.length + p[SPACING]));
+}
+
+static double energy(const System *system, const Point *point, const double *q, double *of_body)
+{
+    const int n = system->size;
+    const Law law = system->law;
+    const double *p = point->coefficient, *v = q + n, moment = inertia(parameters_of(system, point));
+    double total = 0;
+    for (int i = 0; i < n; i++) {
+        const double own = 0.5 * (square(v[i]) + p[GRAVITY] * chord_squared(law, q[i]));
+        if (of_body) of_body[i] = moment * own;
+        total += own - p[TORQUE + i] * q[i];
+        if (i) total += 0.5 * p[SPRING] * stretch_squared(law, p, q[i - 1], q[i]);
+    }
+    return moment * total;
+}
+
+/* A pendulum can gather its own energy, that of its springs, and what its torque gives. */
+static Scales scales(const System *system, const Point *point)
+{
+    const int n = system->size;
+    const Law law = system->law == LAW_LINEAR ? LAW_LINEAR : LAW_VECTOR;
+    const double *p = point->coefficient, *q = point->start, *v = q + n;
+    const double memory = p[DAMPING] * point->duration > 2 ? 2 / p[DAMPING] : point->duration;
+    double speed = 0, left = 0;
+    for (int i = 0; i < n; i++) {
+        const double right = i + 1 < n ? chord_squared(law, q[i + 1] - q[i]) : 0, torque = fabs(p[TORQUE + i]);
+        const double free =
+            sqrt(square(v[i]) + p[GRAVITY] * chord_squared(law, q[i]) + p[SPRING] * (left + right));
+        const bool held = torque < 0.7 * p[GRAVITY] || (law == LAW_LINEAR && p[GRAVITY] > 0);
+        speed = MAX(speed, free + torque * (held ? 1 / sqrt(p[GRAVITY]) : memory));
+        left = right;
+    }
+    const double frequency = sqrt(p[GRAVITY] + p[SPRING] * mode_stretch(system, n - 1));
+    return (Scales){.frequency = frequency,
+                    .decay = p[DAMPING],
+                    .sharpness = law == LAW_LINEAR ? 0 : speed,
+                    .amplitude = law == LAW_LINEAR ? speed : MIN(speed, 2 * frequency),
+                    .memory = memory};
+}
+
+static void normal_modes(const System *system, const Point *point, double *frequency, double *mode_shape)
+{
+    const double *p = point->coefficient;
+    for (int mode = 0; mode < system->size; mode++)
+        frequency[mode] = sqrt(p[GRAVITY] + p[SPRING] * mode_stretch(system, mode));
+    copy_numbers(mode_shape, system->mode_shape, system->size * system->size);
+}
+
+DECLARE_KERNELS(ModelKernels, chain_kernels);
+
+const Model chain_model = {
+    .name = "chain",
+    .summary = "a row of pendulums joined by springs",
+    .parameters = parameters,
+    .start = start,
+    .duration = "20",
+    .state = state,
+    .position_units = "rad",
+    .time_units = "s",
+    .rate_units = "s-1",
+    .energy_units = "J",
+    .coordinates = (const char *const[]){"theta", NULL},
+    .laws = law_names,
+    .shape = shape,
+    .prepare = prepare,
+    .scales = scales,
+    .show_state = show_state_as_is,
+    .energy = energy,
+    .normal_modes = normal_modes,
+    .share_setup = chain_share_setup,
+    .kernels = KERNELS(chain_kernels),
+};

@@ -1,0 +1,5 @@
+#define SIZE(flow) 2
+#define MAX_SIZE 2
+#define MAX_GROUP 2
+#define SIZED_EQUATIONS chain2_equations
+#include "models/chain_sized.h"

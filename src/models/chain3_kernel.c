@@ -1,0 +1,5 @@
+#define SIZE(flow) 3
+#define MAX_SIZE 3
+#define MAX_GROUP 2
+#define SIZED_EQUATIONS chain3_equations
+#include "models/chain_sized.h"

@@ -1,0 +1,174 @@
+/* The linear chain, solved by its modes, and the chain's energy shares. */
+#include "models/chain.h"
+#include "numerics/jet.h"
+#include "numerics/propagator.h"
+
+extern const Equations KERNEL(chain2_equations)[], KERNEL(chain3_equations)[], KERNEL(chain4_equations)[],
+    KERNEL(long_chain_equations)[];
+
+static const Equations *equations(const System *system, bool has_drag)
+{
+    (void)has_drag;
+    switch (system->size) {
+    case 2: return &KERNEL(chain2_equations)[system->law];
+    case 3: return &KERNEL(chain3_equations)[system->law];
+    case 4: return &KERNEL(chain4_equations)[system->law];
+    default: return &KERNEL(long_chain_equations)[system->law];
+    }
+}
+
+/* Mode shapes are even or odd about the middle of the chain, so each sum serves two bodies. */
+INLINE void sample_modes(int n, const double *shape, const real *p, const real *modes, real *sample)
+{
+    real *q = sample + (ptrdiff_t)POSITION * n, *v = sample + (ptrdiff_t)VELOCITY * n;
+    real *a = sample + (ptrdiff_t)ACCELERATION * n, *jerk = sample + (ptrdiff_t)JERK * n;
+    EACH(i, (n + 1) / 2) {
+        real x_sum[2] = {0}, v_sum[2] = {0};
+        EACH(pair, (n + 1) / 2)
+            EACH(odd, 2) {
+                const int m = 2 * pair + odd;
+                if (m == n) continue;
+                x_sum[odd] += shape[m * n + i] * modes[MODE_ITEMS * m + MODE_X];
+                v_sum[odd] += shape[m * n + i] * modes[MODE_ITEMS * m + MODE_V];
+            }
+        q[i] = x_sum[0] + x_sum[1], q[n - 1 - i] = x_sum[0] - x_sum[1];
+        v[i] = v_sum[0] + v_sum[1], v[n - 1 - i] = v_sum[0] - v_sum[1];
+    }
+    chain_force(LAW_LINEAR, p, n, q, q, q, a);
+    chain_tangent(LAW_LINEAR, p, n, q, q, q, v, jerk);
+    EACH(i, n) a[i] -= p[DAMPING] * v[i], jerk[i] -= p[DAMPING] * a[i];
+}
+
+static void linear_start(LinearFlow *flow, Rows positions, Rows velocities)
+{
+    const int n = flow->system->size;
+    const double *shape = flow->system->mode_shape;
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector);
+        const real *q = vector_in(positions, vector), *v = vector_in(velocities, vector);
+        real *modes = vector_in(flow->work, vector), *sample = vector_in(flow->sample, vector);
+        for (int m = 0; m < n; m++) {
+            real *mode = modes + (ptrdiff_t)MODE_ITEMS * m;
+            mode[MODE_STIFFNESS] = p[GRAVITY] + p[SPRING] * mode_stretch(flow->system, m);
+            mode[MODE_X] = mode[MODE_V] = mode[MODE_DRIVE] = splat(0);
+            for (int i = 0; i < n; i++) {
+                mode[MODE_X] += shape[m * n + i] * q[i];
+                mode[MODE_V] += shape[m * n + i] * v[i];
+                mode[MODE_DRIVE] += shape[m * n + i] * p[TORQUE + i];
+            }
+        }
+        sample_modes(n, shape, p, modes, sample);
+        for (int i = 0; i < n; i++) sample[POSITION * n + i] = q[i], sample[VELOCITY * n + i] = v[i];
+    }
+}
+
+static void retime(LinearFlow *flow, int vector)
+{
+    real *mode = vector_in(flow->work, vector);
+    for (int m = 0; m < flow->system->size; m++, mode += MODE_ITEMS) {
+        const Response response =
+            oscillator_response(mode[MODE_STIFFNESS], vector_in(flow->coefficient, vector)[DAMPING],
+                                *vector_in(flow->interval, vector));
+        mode[MODE_BY_VELOCITY] = response.by_velocity, mode[MODE_BY_DRIVE] = response.by_drive;
+    }
+}
+
+INLINE void advance_modes(int n, LinearFlow *flow)
+{
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        if (flow->retimed >> vector & 1) retime(flow, vector);
+        const real *p = vector_in(flow->coefficient, vector);
+        real *modes = vector_in(flow->work, vector);
+        EACH(m, n) {
+            real *mode = modes + (ptrdiff_t)MODE_ITEMS * m;
+            const real v = mode[MODE_V], pull = mode[MODE_DRIVE] - mode[MODE_STIFFNESS] * mode[MODE_X];
+            mode[MODE_X] += mode[MODE_BY_VELOCITY] * v + mode[MODE_BY_DRIVE] * pull;
+            mode[MODE_V] += mode[MODE_BY_VELOCITY] * (pull - p[DAMPING] * v) -
+                            mode[MODE_BY_DRIVE] * mode[MODE_STIFFNESS] * v;
+        }
+        sample_modes(n, flow->system->mode_shape, p, modes, vector_in(flow->sample, vector));
+    }
+    flow->retimed = 0;
+}
+
+static void linear_advance(LinearFlow *flow)
+{
+    switch (flow->system->size) {
+    case 2: advance_modes(2, flow); break;
+    case 3: advance_modes(3, flow); break;
+    case 4: advance_modes(4, flow); break;
+    default: advance_modes(flow->system->size, flow);
+    }
+}
+
+/* No body strays further from rest than the sum of its modes' amplitudes. */
+static void linear_bound(const LinearFlow *flow, Rows bounds)
+{
+    const int n = flow->system->size;
+    const double *shape = flow->system->mode_shape;
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *mode = vector_in(flow->work, vector);
+        real offset[MAX_BODIES], amplitude[MAX_BODIES], bound = splat(0);
+        for (int m = 0; m < n; m++, mode += MODE_ITEMS) {
+            const real compliance = 1 / larger(mode[MODE_STIFFNESS], splat(1e-100));
+            offset[m] = mode[MODE_DRIVE] * compliance;
+            const real x = mode[MODE_X] - offset[m];
+            amplitude[m] = root(x * x + mode[MODE_V] * mode[MODE_V] * compliance);
+        }
+        for (int i = 0; i < n; i++) {
+            real rest = splat(0), reach = splat(0);
+            for (int m = 0; m < n; m++)
+                rest += shape[m * n + i] * offset[m], reach += fabs(shape[m * n + i]) * amplitude[m];
+            bound = larger(magnitude(rest) + reach, bound);
+        }
+        *vector_in(bounds, vector) = bound;
+    }
+}
+
+/* W_i = omega_i^2 + (sqrt(K) u)_i^2, whose sum needs only K itself. */
+INLINE void shares_of_vector(int n, bool linear, const real *setup, const real *sample, real *shares)
+{
+    const Jet zero = jet_constant(splat(0));
+    Jet kinetic = zero, own = zero, coupled = zero, at_source = zero, at_target = zero, left = zero;
+    real widest = splat(0);
+    for (int i = 0; i < n; i++) {
+        const real *body = setup + SHARE_BODIES + (ptrdiff_t)BODY_ITEMS * i;
+        Jet u = jet_in_sample(sample, n, POSITION, i);
+        widest = larger(magnitude(u.value), widest);
+        u.value -= body[BODY_REST];
+        if (!linear) u = jet_scaled(splat(2), jet_sine(jet_scaled(splat(0.5), u)));
+        kinetic = jet_sum(kinetic, jet_square(jet_in_sample(sample, n, VELOCITY, i)));
+        own = jet_sum(own, jet_square(u));
+        if (i) coupled = jet_sum(coupled, jet_square(jet_difference(u, left)));
+        at_source = jet_add_scaled(at_source, body[BODY_TO_SOURCE], u);
+        at_target = jet_add_scaled(at_target, body[BODY_TO_TARGET], u);
+        left = u;
+    }
+    const Jet total =
+        jet_add_scaled(jet_add_scaled(kinetic, setup[SHARE_GRAVITY], own), setup[SHARE_SPRING], coupled);
+    const Jet source = jet_in_sample(sample, n, VELOCITY, (int)setup[SHARE_SOURCE][0]);
+    const Jet target = jet_in_sample(sample, n, VELOCITY, (int)setup[SHARE_TARGET][0]);
+    jet_store(shares + SOURCE_SHARE, jet_quotient(jet_sum(jet_square(source), jet_square(at_source)), total));
+    jet_store(shares + TARGET_SHARE, jet_quotient(jet_sum(jet_square(target), jet_square(at_target)), total));
+    shares[SHARE_SILENT] = pick(total.value > setup[SHARE_FLOOR], splat(0), splat(1));
+    shares[SHARE_SPOILT] = linear ? splat(0) : pick(widest > M_PI, splat(1), splat(0));
+}
+
+static void shares(const System *system, bool linear, int vectors, Rows setups, Rows samples, Rows out)
+{
+    for (int vector = 0; vector < vectors; vector++) {
+        const real *setup = vector_in(setups, vector), *sample = vector_in(samples, vector);
+        if (linear || system->law == LAW_LINEAR)
+            shares_of_vector(system->size, true, setup, sample, vector_in(out, vector));
+        else
+            shares_of_vector(system->size, false, setup, sample, vector_in(out, vector));
+    }
+}
+
+const ModelKernels KERNEL(chain_kernels) = {
+    .equations = equations,
+    .linear_start = linear_start,
+    .linear_advance = linear_advance,
+    .linear_bound = linear_bound,
+    .shares = shares,
+};

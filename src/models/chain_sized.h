@@ -1,0 +1,107 @@
+/* The chain's kernels for one length, SIZE, and each spring law.  The including file defines SIZE, MAX_SIZE
+ * and MAX_GROUP: a constant length keeps a short chain in registers. */
+#pragma once
+#include "models/chain.h"
+#include "numerics/steppers.h"
+
+INLINE void force_with_tangents(Law law, int n, const Flow *flow, Rows positions, Rows forces)
+{
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector), *q = vector_in(positions, vector);
+        real sine[MAX_SIZE], cosine[MAX_SIZE], *force = vector_in(forces, vector);
+        EACH(i, n) sine_cosine(q[i], &sine[i], &cosine[i]);
+        chain_force(law, p, n, q, sine, cosine, force);
+        for (int first = n; first < flow->coordinates; first += n)
+            chain_tangent(law, p, n, q, sine, cosine, q + first, force + first);
+    }
+}
+
+INLINE void take_sample(Law law, int n, const Flow *flow, Rows samples)
+{
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector);
+        const real *q = vector_in(flow->q, vector), *v = vector_in(flow->v, vector);
+        real sine[MAX_SIZE], cosine[MAX_SIZE], force[MAX_SIZE], change[MAX_SIZE];
+        real *sample = vector_in(samples, vector);
+        EACH(i, n) sine_cosine(q[i], &sine[i], &cosine[i]);
+        chain_force(law, p, n, q, sine, cosine, force);
+        chain_tangent(law, p, n, q, sine, cosine, v, change);
+        EACH(i, n) {
+            const real a = force[i] - p[DAMPING] * v[i];
+            sample[POSITION * n + i] = q[i], sample[VELOCITY * n + i] = v[i];
+            sample[ACCELERATION * n + i] = a, sample[JERK * n + i] = change[i] - p[DAMPING] * a;
+        }
+    }
+}
+
+/* A real spring's force reverses at zero length, which it can near only if d is about 2a or less. */
+INLINE real near_zero_length(const real *p, int n, const real *q, const real *v)
+{
+    real sine[MAX_SIZE], cosine[MAX_SIZE], rate = splat(0);
+    EACH(i, n) sine_cosine(q[i], &sine[i], &cosine[i]);
+    EACH(i, n - 1) {
+        const real length = span_between(p[SPACING], ROD(i), ROD(i + 1)).length;
+        const real passing = 4 * (magnitude(v[i]) + magnitude(v[i + 1])) / length;
+        rate = larger(pick(4 * length < p[SPACING], passing, splat(0)), rate);
+    }
+    return rate;
+}
+
+INLINE void raise_sharpness(Law law, int n, const Flow *flow, Rows peaks)
+{
+    for (int vector = 0; law != LAW_LINEAR && vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector), *v = vector_in(flow->v, vector);
+        real peak = *vector_in(peaks, vector);
+        EACH(i, n) peak = larger(magnitude(v[i]), peak);
+        if (law == LAW_REAL && any(3 * p[SPACING] < 8))
+            peak = larger(near_zero_length(p, n, vector_in(flow->q, vector), v), peak);
+        *vector_in(peaks, vector) = peak;
+    }
+}
+
+#define DEFINE_LAW(name, law)                                                                                \
+    static void name##_force(const Flow *flow, Rows q, Rows v, Rows force)                                   \
+    {                                                                                                        \
+        (void)v;                                                                                             \
+        force_with_tangents(law, SIZE(flow), flow, q, force);                                                \
+    }                                                                                                        \
+    static void name##_sample(const Flow *flow, Rows sample) { take_sample(law, SIZE(flow), flow, sample); } \
+    static void name##_sharpness(const Flow *flow, Rows peak) { raise_sharpness(law, SIZE(flow), flow, peak); }
+
+#define DEFINE_STEPPERS(name, law)                                                                            \
+    INLINE void name##_inline(const real *p, int n, const real *q, const real *s, const real *c, real *force) \
+    {                                                                                                         \
+        chain_force(law, p, n, q, s, c, force);                                                               \
+    }                                                                                                         \
+    static void name##_split(Flow *flow, int steps)                                                           \
+    {                                                                                                         \
+        inline_split(name##_inline, SIZE(flow), MAX_GROUP, flow, steps);                                      \
+    }                                                                                                         \
+    static void name##_damped(Flow *flow, int steps)                                                          \
+    {                                                                                                         \
+        inline_carried_rk4(name##_inline, SIZE(flow), MAX_GROUP, true, flow, steps);                          \
+    }                                                                                                         \
+    static void name##_undamped(Flow *flow, int steps)                                                        \
+    {                                                                                                         \
+        inline_carried_rk4(name##_inline, SIZE(flow), MAX_GROUP, false, flow, steps);                         \
+    }
+
+#define LAW_EQUATIONS(name)                                                                         \
+    {                                                                                               \
+        name##_force, name##_sample, name##_sharpness, name##_split, name##_damped, name##_undamped \
+    }
+
+DEFINE_LAW(vector, LAW_VECTOR)
+DEFINE_LAW(horizontal, LAW_HORIZONTAL)
+DEFINE_LAW(real, LAW_REAL)
+DEFINE_LAW(linear, LAW_LINEAR)
+DEFINE_STEPPERS(vector, LAW_VECTOR)
+DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL)
+DEFINE_STEPPERS(real, LAW_REAL)
+
+const Equations KERNEL(SIZED_EQUATIONS)[LAW_COUNT] = {
+    [LAW_VECTOR] = LAW_EQUATIONS(vector),
+    [LAW_HORIZONTAL] = LAW_EQUATIONS(horizontal),
+    [LAW_REAL] = LAW_EQUATIONS(real),
+    [LAW_LINEAR] = {linear_force, linear_sample, linear_sharpness},
+};

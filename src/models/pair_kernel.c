@@ -1,0 +1,58 @@
+#define MAX_SIZE 2
+#define MAX_GROUP 4
+#include "models/pair.h"
+#include "numerics/steppers.h"
+
+static void force(const Flow *flow, Rows positions, Rows velocities, Rows forces)
+{
+    (void)velocities;
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector), *q = vector_in(positions, vector);
+        real sine[2], cosine[2], *f = vector_in(forces, vector);
+        EACH(i, 2) sine_cosine(q[i], &sine[i], &cosine[i]);
+        pair_force(p, 2, q, sine, cosine, f);
+        for (int first = 2; first < flow->coordinates; first += 2)
+            pair_tangent(p, cosine, q + first, f + first);
+    }
+}
+
+static void sample(const Flow *flow, Rows samples)
+{
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *p = vector_in(flow->coefficient, vector);
+        const real *q = vector_in(flow->q, vector), *v = vector_in(flow->v, vector);
+        real sine[2], cosine[2], f[2], change[2], *out = vector_in(samples, vector);
+        EACH(i, 2) sine_cosine(q[i], &sine[i], &cosine[i]);
+        pair_force(p, 2, q, sine, cosine, f);
+        pair_tangent(p, cosine, v, change);
+        EACH(i, 2) {
+            const real a = f[i] - p[DAMPING] * v[i];
+            out[2 * POSITION + i] = q[i], out[2 * VELOCITY + i] = v[i];
+            out[2 * ACCELERATION + i] = a, out[2 * JERK + i] = change[i] - p[DAMPING] * a;
+        }
+    }
+}
+
+static void sharpness(const Flow *flow, Rows peaks)
+{
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        const real *v = vector_in(flow->v, vector);
+        real *peak = vector_in(peaks, vector);
+        *peak = larger(larger(magnitude(v[0]), magnitude(v[1])), *peak);
+    }
+}
+
+static void split(Flow *flow, int steps) { inline_split(pair_force, 2, MAX_GROUP, flow, steps); }
+static void carried_rk4(Flow *flow, int steps)
+{
+    inline_carried_rk4(pair_force, 2, MAX_GROUP, true, flow, steps);
+}
+
+static const Equations *equations(const System *system, bool has_drag)
+{
+    (void)system, (void)has_drag;
+    static const Equations only = {force, sample, sharpness, split, carried_rk4};
+    return &only;
+}
+
+const ModelKernels KERNEL(pair_kernels) = {.equations = equations};

@@ -1,0 +1,58 @@
+#include "numerics/crossing.h"
+#include "numerics/hermite.h"
+
+enum { MAX_COMPONENTS = 2 };
+
+typedef struct {
+    Polynomial component[MAX_COMPONENTS];
+    int count; /* 0 for one signed polynomial */
+} Signal;
+
+static Signal gather(const double *coefficients, int stride, int count)
+{
+    Signal signal = {.count = count};
+    for (int i = 0; i < (count ? count : 1); i++)
+        for (int j = 0; j <= MAX_DEGREE; j++, coefficients += stride) signal.component[i].c[j] = *coefficients;
+    return signal;
+}
+
+static Local signal_at(const Signal *signal, double z)
+{
+    Local at = local_at(&signal->component[0], MAX_DEGREE, z);
+    if (signal->count == 0) return at;
+    if (signal->count == 1)
+        return (Local){.value = fabs(at.value), .slope = at.value < 0 ? -at.slope : at.slope};
+    const Local other = local_at(&signal->component[1], MAX_DEGREE, z);
+    const double length = sqrt(at.value * at.value + other.value * other.value);
+    return (Local){.value = length, .slope = (at.value * at.slope + other.value * other.slope) / length};
+}
+
+/* Newton's method, which bisects whenever it would leave the bracket. */
+static double solve(const Signal *signal, double level, double below, double above)
+{
+    double z = 0.5 * (below + above);
+    for (int iteration = 0; iteration < 60; iteration++) {
+        const Local at = signal_at(signal, z);
+        if (at.value > level)
+            above = z;
+        else
+            below = z;
+        const double next = z - (at.value - level) / at.slope;
+        const bool inside = next >= below && next <= above;
+        if (inside && fabs(next - z) < 1e-6) return next;
+        z = inside ? next : 0.5 * (below + above);
+    }
+    return z;
+}
+
+double rising_crossing(const double *coefficients, int stride, double level, double from, double to)
+{
+    const Signal signal = gather(coefficients, stride, 0);
+    return solve(&signal, level, from, to);
+}
+
+double length_crossing(const double *coefficients, int stride, int count, double level, double to)
+{
+    const Signal signal = gather(coefficients, stride, count);
+    return solve(&signal, level, 0, to);
+}

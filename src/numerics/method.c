@@ -1,0 +1,126 @@
+#include "numerics/method.h"
+#include <stddef.h>
+
+const Method rk4 = {
+    .name = "rk4",
+    .summary = "the classical Runge-Kutta method",
+    .order = 4,
+    .stages = 4,
+    .tableau = &(const Tableau){.a = {{0}, {0.5}, {0, 0.5}, {0, 0, 1}}, .b = {1. / 6, 1. / 3, 1. / 3, 1. / 6}},
+    .cost = 3,
+    .stable_swing = 2.82,
+    .stable_decay = 2.78,
+    .coarse_swing = 0.35,
+    .sharpest = 2,
+    .longest = 0.25,
+    .error_constant = 2e-3,
+    .fine_steps = 4,
+    .coarse_steps = 1,
+};
+
+/* Blanes and Moan, J. Comput. Appl. Math. 142 (2002) 313: SRKN 11b. */
+const Method split6 = {
+    .name = "split6",
+    .summary = "a symplectic splitting method of 11 stages (Blanes and Moan); not for drag",
+    .order = 6,
+    .stages = 11,
+    .splitting = &(const Splitting){.drift = {0.123229775946271, 0.290553797799558, -0.127049212625417,
+                                              -0.246331761062075, 0.357208872795928},
+                                    .kick = {0.0414649985182624, 0.198128671918067, -0.0400061921041533,
+                                             0.0752539843015807, -0.0115113874206879}},
+    .cost = 11,
+    .stable_swing = 6,
+    .stable_decay = 4,
+    .coarse_swing = 1.5,
+    .sharpest = 5,
+    .longest = 2,
+    .error_constant = 1e-9,
+    .fine_steps = 3,
+    .coarse_steps = 2,
+};
+
+/* Blanes, Casas and Escorihuela-Tomas (2022): A17. */
+const Method split8 = {
+    .name = "split8",
+    .summary = "a symplectic splitting method of 17 stages (Blanes, Casas and Escorihuela-Tomas); not for drag",
+    .order = 8,
+    .stages = 18,
+    .splitting =
+        &(const Splitting){.drift = {0.0520924343840339019, 0.225287493267702171, 0.416276189612257097,
+                                     -0.384567270213950374, 0.0997271783470514844, -0.108833834399100216,
+                                     0.222010736648991680, 0.523879522036734269},
+                           .kick = {0, 0.145850304812644743, 0.255156544139293950, 0.0181334688208317253,
+                                    -0.179040110299264560, -0.118470801433302242, 0.186461689273821091,
+                                    0.459041581767136830, -0.00366083627031835905}},
+    .cost = 17,
+    .stable_swing = 6,
+    .stable_decay = 4,
+    .coarse_swing = 2,
+    .sharpest = 6,
+    .longest = 2.6,
+    .error_constant = 1e-10,
+    .fine_steps = 3,
+    .coarse_steps = 2,
+};
+
+/* The eighth-order formula of Hairer, Norsett and Wanner's DOP853, with the digits that SciPy tabulates. */
+static const Tableau dop853_tableau = {
+    .a = {{0},
+          {0.05260015195876773},
+          {0.0197250569845379, 0.0591751709536137},
+          {0.02958758547680685, 0, 0.08876275643042054},
+          {0.2413651341592667, 0, -0.8845494793282861, 0.924834003261792},
+          {0.037037037037037035, 0, 0, 0.17082860872947386, 0.12546768756682242},
+          {0.037109375, 0, 0, 0.17025221101954405, 0.06021653898045596, -0.017578125},
+          {0.03709200011850479, 0, 0, 0.17038392571223998, 0.10726203044637328, -0.015319437748624402,
+           0.008273789163814023},
+          {0.6241109587160757, 0, 0, -3.3608926294469414, -0.868219346841726, 27.59209969944671,
+           20.154067550477894, -43.48988418106996},
+          {0.47766253643826434, 0, 0, -2.4881146199716677, -0.590290826836843, 21.230051448181193,
+           15.279233632882423, -33.28821096898486, -0.020331201708508627},
+          {-0.9371424300859873, 0, 0, 5.186372428844064, 1.0914373489967295, -8.149787010746927,
+           -18.52006565999696, 22.739487099350505, 2.4936055526796523, -3.0467644718982196},
+          {2.273310147516538, 0, 0, -10.53449546673725, -2.0008720582248625, -17.9589318631188,
+           27.94888452941996, -2.8589982771350235, -8.87285693353063, 12.360567175794303, 0.6433927460157636}},
+    .b = {0.054293734116568765, 0, 0, 0, 0, 4.450312892752409, 1.8915178993145003, -5.801203960010585,
+          0.3111643669578199, -0.1521609496625161, 0.20136540080403034, 0.04471061572777259},
+};
+
+const Method dop853 = {
+    .name = "dop853",
+    .summary = "a Runge-Kutta method of 12 stages (Dormand and Prince), for any forces",
+    .order = 8,
+    .stages = 12,
+    .tableau = &dop853_tableau,
+    .cost = 24,
+    .stable_swing = 5.9,
+    .stable_decay = 6.3,
+    .coarse_swing = 1.5,
+    .sharpest = 5,
+    .longest = 2,
+    .error_constant = 5e-9,
+    .fine_steps = 3,
+    .coarse_steps = 2,
+};
+
+const Method *const methods[] = {&rk4, &split6, &split8, &dop853, NULL};
+
+static double symmetric_weight(const double *leading, int count, int place)
+{
+    const int listed = (count - 1) / 2;
+    if (place < listed) return leading[place];
+    if (count - 1 - place < listed) return leading[count - 1 - place];
+    double rest = 1;
+    for (int i = 0; i < listed; i++) rest -= 2 * leading[i];
+    return rest / (count - 2 * listed);
+}
+
+double splitting_drift(const Method *method, int stage)
+{
+    return symmetric_weight(method->splitting->drift, method->stages, stage);
+}
+
+double splitting_kick(const Method *method, int stage)
+{
+    return symmetric_weight(method->splitting->kick, method->stages + 1, stage);
+}

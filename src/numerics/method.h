@@ -1,0 +1,37 @@
+/* The fixed-step methods, as tables. */
+#pragma once
+#include <stdbool.h>
+
+enum { MAX_STAGES = 18, MAX_TABLEAU = 12 };
+
+typedef struct {
+    double a[MAX_TABLEAU][MAX_TABLEAU], b[MAX_TABLEAU];
+} Tableau;
+
+/* kick[0], then (drift[i], kick[i + 1]) for each stage.  Both sequences are symmetric and sum to one, so only
+ * their leading weights are listed. */
+typedef struct {
+    double drift[MAX_STAGES / 2], kick[MAX_STAGES / 2];
+} Splitting;
+
+/* The limits are on a rate (1/time) multiplied by the step. */
+typedef struct {
+    const char *name, *summary;
+    int order, stages;
+    const Tableau *tableau; /* one of these two */
+    const Splitting *splitting;
+    double cost;           /* of a step, in force evaluations of a splitting method */
+    double stable_swing;   /* beyond this an oscillation grows */
+    double stable_decay;   /* and beyond this a damped motion does */
+    double coarse_swing;   /* beyond this a given step draws a warning */
+    double sharpest;       /* the fastest feature that a step still resolves */
+    double longest;        /* a tolerance never chooses more: errors stop following the order there */
+    double error_constant; /* first guess only: error / (amplitude x phase covered x (rate x step)^order) */
+    int fine_steps, coarse_steps; /* the companion run that estimates the error takes coarse for fine steps */
+} Method;
+
+extern const Method rk4, split6, split8, dop853;
+extern const Method *const methods[]; /* ends with NULL */
+
+double splitting_drift(const Method *method, int stage);
+double splitting_kick(const Method *method, int stage);

@@ -1,0 +1,61 @@
+/* Exact solutions of linear systems over one interval.  A series and doublings need no cases for under-,
+ * over- or critical damping; they reach rounding error while every rate times the interval is below 8. */
+#pragma once
+#include "lanes/real.h"
+
+enum { PROPAGATOR_TERMS = 14, PROPAGATOR_DOUBLINGS = 4 };
+
+/* For x'' = drive - stiffness x - damping x': x at the end, from unit x', and from unit drive. */
+typedef struct {
+    real by_velocity, by_drive;
+} Response;
+
+INLINE Response oscillator_response(real stiffness, real damping, real interval)
+{
+    const real part = interval * (1.0 / (1 << PROPAGATOR_DOUBLINGS));
+    real x = splat(0), v = splat(0);
+#pragma GCC unroll 16
+    for (int term = PROPAGATOR_TERMS; term > 0; term--) {
+        const real dt = part * (1.0 / term), a = 1 - stiffness * x - damping * v;
+        x = dt * v, v = dt * a;
+    }
+    EACH(doubling, PROPAGATOR_DOUBLINGS) {
+        const real kept = 2 - stiffness * x;
+        x = x * kept + v * v;
+        v *= 2 * kept - 2 - damping * v;
+    }
+    return (Response){v, x};
+}
+
+typedef struct {
+    real at[4][4];
+} Matrix4;
+
+static inline Matrix4 matrix_product(const Matrix4 *a, const Matrix4 *b)
+{
+    Matrix4 product;
+    for (int i = 0; i < 4; i++)
+        EACH(j, 4) {
+            product.at[i][j] = splat(0);
+            EACH(k, 4) product.at[i][j] += a->at[i][k] * b->at[k][j];
+        }
+    return product;
+}
+
+/* exp(rates x interval) - 1, which keeps its digits when the interval is short. */
+static inline Matrix4 matrix_change(const Matrix4 *rates, real interval)
+{
+    Matrix4 change = {0};
+    for (int term = PROPAGATOR_TERMS; term > 0; term--) {
+        const Matrix4 product = matrix_product(rates, &change);
+        const real dt = interval * (1.0 / (term << PROPAGATOR_DOUBLINGS));
+        for (int i = 0; i < 4; i++)
+            EACH(j, 4) change.at[i][j] = dt * (rates->at[i][j] + product.at[i][j]);
+    }
+    for (int doubling = 0; doubling < PROPAGATOR_DOUBLINGS; doubling++) {
+        const Matrix4 product = matrix_product(&change, &change);
+        for (int i = 0; i < 4; i++)
+            EACH(j, 4) change.at[i][j] = 2 * change.at[i][j] + product.at[i][j];
+    }
+    return change;
+}

@@ -1,0 +1,259 @@
+#include "orbits/branch.h"
+#include "base/basics.h"
+
+static const double NEAR_PARENT = 2e-3;
+
+/* A multiplier passes +1 or -1 where one of these vanishes. */
+enum { AT_PLUS_ONE, AT_MINUS_ONE, TESTS };
+
+static double test_value(const Station *station, const void *which)
+{
+    const double edge = 1 + station->floquet.contraction;
+    return *(const int *)which == AT_PLUS_ONE ? station->floquet.sum - edge : station->floquet.sum + edge;
+}
+
+/* The multipliers of an orbit run twice at its period doubling. */
+static Floquet at_doubling(const Orbit *doubled)
+{
+    const double contraction = exp(-doubled->pair.damping * doubled->period);
+    return (Floquet){contraction, 1 + contraction, contraction};
+}
+
+typedef struct {
+    const BranchRequest *request;
+    Shooter *shooter;
+    Path path;
+    Branches found;
+    int branch, generation, noted;
+    double earlier_slope[TESTS], earlier_distance; /* of the step before */
+    Station located[TESTS];
+    Orbit doubled, direction;
+} Follower;
+
+static void flag(Follower *follower, Status status)
+{
+    follower->found.status = worse_status(follower->found.status, status);
+}
+
+static void note(Follower *follower, const Orbit *orbit, Floquet floquet)
+{
+    const BranchRequest *request = follower->request;
+    if (follower->noted >= request->max_steps)
+        flag(follower, STATUS_TRUNCATED);
+    else if (request->note)
+        request->note(request->context, follower->branch, follower->noted, orbit, floquet);
+    follower->noted++;
+}
+
+static void add_event(Follower *follower, EventKind kind, const Orbit *orbit)
+{
+    Branches *found = &follower->found;
+    if (found->event_count == follower->request->max_events) {
+        flag(follower, STATUS_TRUNCATED);
+        return;
+    }
+    Event *event = &found->events[found->event_count];
+    *event = (Event){kind, follower->branch, follower->generation};
+    found->event_count += orbit_copy(&event->orbit, follower->shooter->arena, orbit);
+}
+
+static double slope_over_step(const Path *path, int test)
+{
+    return (test_value(&path->ahead, &test) - test_value(&path->here, &test)) / path->ahead.distance;
+}
+
+/* Whether a test function bends enough to have passed zero and come back within the step. */
+static bool may_hide_events(const Follower *follower)
+{
+    const Path *path = &follower->path;
+    const double distance = path->ahead.distance;
+    for (int test = 0; follower->earlier_distance > 0 && distance > 1e-5 && test < TESTS; test++) {
+        const double before = test_value(&path->here, &test), after = test_value(&path->ahead, &test);
+        const double bend = 2 * fabs(slope_over_step(path, test) - follower->earlier_slope[test]) /
+                            (distance + follower->earlier_distance);
+        const double sag = bend * square(distance) / 8;
+        const bool monotonic = fabs(after - before) > 10 * sag;
+        const bool clear = before * after > 0 && MIN(fabs(before), fabs(after)) > 6 * sag;
+        if (isfinite(sag) && !monotonic && !clear) return true;
+    }
+    return false;
+}
+
+/* The two halves of a doubled orbit differ; this is the mean product of those differences for two orbits. */
+static double unevenness_product(const Orbit *a, const Orbit *b)
+{
+    double sum = 0;
+    for (int j = 0; j < a->nodes / 2; j++)
+        for (int i = 0; i < 4; i++) sum += orbit_unevenness(a, 2, j, i) * orbit_unevenness(b, 2, j, i);
+    return sum / (2 * a->nodes);
+}
+
+/* Ends a doubled branch at the doubling that it has come back to, if that is among those found. */
+static void end_at_parent(Follower *follower)
+{
+    const Orbit *last = &follower->path.here.orbit;
+    const int vary = follower->request->vary;
+    Event *parent = NULL;
+    double least = 1e-3;
+    for (int i = 0; i < follower->found.event_count; i++) {
+        Event *event = &follower->found.events[i];
+        const double distance = fabs(orbit_value(&event->orbit, vary) - orbit_value(last, vary)) +
+                                fabs(2 * event->orbit.period / last->period - 1);
+        if (event->kind == EVENT_PERIOD_DOUBLING && 2 * event->orbit.tumbles == last->tumbles &&
+            distance < least)
+            least = distance, parent = event;
+    }
+    if (parent && orbit_double(&follower->doubled, follower->shooter->arena, &parent->orbit)) {
+        parent->followed = true;
+        last = &follower->doubled;
+        note(follower, last, at_doubling(last));
+    }
+    add_event(follower, EVENT_END, last);
+}
+
+static bool beyond_limits(const Follower *follower, const Orbit *orbit)
+{
+    const BranchRequest *request = follower->request;
+    const double before = orbit_value(&follower->path.here.orbit, request->vary) - request->to;
+    return orbit->period > request->max_period ||
+           before * (orbit_value(orbit, request->vary) - request->to) < 0;
+}
+
+/* Locates the step's bifurcations and records them in order.  False asks for a shorter step. */
+static bool record_bifurcations(Follower *follower)
+{
+    Path *path = &follower->path;
+    bool met[TESTS];
+    for (int test = 0; test < TESTS; test++) {
+        const bool leaving_parent = follower->generation && path->steps == 0 && test == AT_PLUS_ONE;
+        met[test] = !leaving_parent && test_value(&path->here, &test) * test_value(&path->ahead, &test) < 0;
+        if (met[test] && (!path_locate(path, test_value, &test, &follower->located[test]) ||
+                          beyond_limits(follower, &follower->located[test].orbit)))
+            return false;
+    }
+    const int first = met[AT_PLUS_ONE] && met[AT_MINUS_ONE] &&
+                      fabs(test_value(&path->here, &(int){AT_MINUS_ONE})) <
+                          fabs(test_value(&path->here, &(int){AT_PLUS_ONE}));
+    for (int i = 0; i < TESTS; i++) {
+        const int test = first ^ i, vary = follower->request->vary;
+        if (!met[test]) continue;
+        Station *station = &follower->located[test];
+        const double before = orbit_value(&path->here.tangent, vary),
+                     after = orbit_value(&path->ahead.tangent, vary);
+        const bool turns = before * after <= 0 || MIN(fabs(before), fabs(after)) < 1e-7;
+        add_event(follower,
+                  test == AT_MINUS_ONE ? EVENT_PERIOD_DOUBLING
+                  : turns              ? EVENT_FOLD
+                                       : EVENT_BRANCH_POINT,
+                  &station->orbit);
+        station->floquet.sum = (test == AT_MINUS_ONE ? -1 : 1) * (1 + station->floquet.contraction);
+        note(follower, &station->orbit, station->floquet);
+    }
+    return true;
+}
+
+typedef enum { STEP_TAKEN, STEP_TOO_LONG, BRANCH_ENDED } Progress;
+
+static Progress try_step(Follower *follower)
+{
+    const BranchRequest *request = follower->request;
+    Path *path = &follower->path;
+    if (follower->generation && path->steps) {
+        const double size = unevenness_product(&path->here.orbit, &path->here.orbit);
+        if (unevenness_product(&path->here.orbit, &path->ahead.orbit) < 0.1 * size) {
+            if (size > square(NEAR_PARENT)) return STEP_TOO_LONG;
+            end_at_parent(follower);
+            return BRANCH_ENDED;
+        }
+    }
+    if (!(path->ahead.orbit.pair.k > 0) || may_hide_events(follower)) return STEP_TOO_LONG;
+    int ending = -1;
+    if (path_crosses(path, ORBIT_PERIOD, request->max_period)) {
+        if (!path_land(path, ORBIT_PERIOD, request->max_period)) return STEP_TOO_LONG;
+        ending = EVENT_MAX_PERIOD;
+    }
+    if (path_crosses(path, request->vary, request->to)) {
+        if (!path_land(path, request->vary, request->to)) return STEP_TOO_LONG;
+        ending = EVENT_END;
+    }
+    if (!follower->generation && path_closes(path)) ending = EVENT_END;
+    if (!record_bifurcations(follower)) return STEP_TOO_LONG;
+    note(follower, &path->ahead.orbit, path->ahead.floquet);
+    if (ending < 0) return STEP_TAKEN;
+    add_event(follower, ending, &path->ahead.orbit);
+    return BRANCH_ENDED;
+}
+
+static void follow_one(Follower *follower)
+{
+    Path *path = &follower->path;
+    follower->noted = 0, follower->earlier_distance = 0;
+    note(follower, &path->here.orbit, path->here.floquet);
+    bool moving = true;
+    while (moving && follower->noted < follower->request->max_steps) {
+        if (!path_look_ahead(path)) break;
+        const Progress progress = try_step(follower);
+        if (progress == BRANCH_ENDED) return;
+        if (progress == STEP_TOO_LONG) {
+            moving = path_shorten(path, 0.5);
+            continue;
+        }
+        for (int test = 0; test < TESTS; test++) follower->earlier_slope[test] = slope_over_step(path, test);
+        follower->earlier_distance = path->ahead.distance;
+        moving = path_accept(path);
+    }
+    flag(follower, follower->noted < follower->request->max_steps ? STATUS_STALLED : STATUS_TRUNCATED);
+    add_event(follower, EVENT_END, &path->here.orbit);
+}
+
+static bool leave_doubling(Follower *follower, const Event *event)
+{
+    Orbit *direction = &follower->direction;
+    if (!orbit_double(&follower->doubled, follower->shooter->arena, &event->orbit) ||
+        !shooter_null_direction(follower->shooter, &follower->doubled, direction) ||
+        !path_branch_off(&follower->path, &follower->doubled, direction))
+        return false;
+    follower->path.here.floquet = at_doubling(&follower->doubled);
+    return true;
+}
+
+static void follow_doubled(Follower *follower)
+{
+    const BranchRequest *request = follower->request;
+    for (int i = 0; i < follower->found.event_count && !cancelled(follower->shooter->solver); i++) {
+        Event *event = &follower->found.events[i];
+        if (event->kind != EVENT_PERIOD_DOUBLING || event->followed ||
+            event->generation >= request->doublings || 2 * event->orbit.period >= request->max_period)
+            continue;
+        if (follower->branch + 1 == request->max_branches) {
+            flag(follower, STATUS_TRUNCATED);
+            return;
+        }
+        event->followed = true;
+        follower->branch++, follower->generation = event->generation + 1;
+        if (leave_doubling(follower, event))
+            follow_one(follower);
+        else
+            flag(follower, STATUS_STALLED);
+    }
+}
+
+Branches follow_branches(Shooter *shooter, const Orbit *start, const BranchRequest *request)
+{
+    Follower follower = {request,
+                         shooter,
+                         {shooter, {request->vary, ORBIT_PERIOD}},
+                         {STATUS_OK, TAKE(shooter->arena, Event, request->max_events)}};
+    const double direction = request->to - orbit_value(start, request->vary);
+    const Station *here = &follower.path.here;
+    if (!follower.found.events || !path_begin(&follower.path, start, direction)) {
+        flag(&follower, STATUS_STALLED);
+    } else if (direction == 0 || start->period >= request->max_period) {
+        note(&follower, &here->orbit, here->floquet);
+        add_event(&follower, direction == 0 ? EVENT_END : EVENT_MAX_PERIOD, &here->orbit);
+    } else {
+        follow_one(&follower);
+        follow_doubled(&follower);
+    }
+    return follower.found;
+}

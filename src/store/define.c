@@ -1,0 +1,228 @@
+/* The header and coordinates of a new file. */
+#include "base/basics.h"
+#include "base/version.h"
+#include "store/map_file.h"
+#include <netcdf.h>
+#include <stdio.h>
+
+enum { CHUNK_VALUES = 1 << 19, CHUNK_POINTS = 1 << 16, HEADER_ROOM = 1 << 15, COORDINATES_AT_ONCE = 4096 };
+
+static void keep(Definition *definition, int status)
+{
+    if (!definition->status) definition->status = status;
+}
+
+void define_text(Definition *definition, int variable, const char *name, const char *text)
+{
+    if (text) keep(definition, nc_put_att_text(definition->id, variable, name, strlen(text), text));
+}
+
+static void define_int(Definition *definition, const char *name, int value)
+{
+    keep(definition, nc_put_att_int(definition->id, NC_GLOBAL, name, NC_INT, 1, &value));
+}
+
+static void define_double(Definition *definition, const char *name, double value)
+{
+    keep(definition, nc_put_att_double(definition->id, NC_GLOBAL, name, NC_DOUBLE, 1, &value));
+}
+
+int define_dimension(Definition *definition, const char *name, int64_t length)
+{
+    int id = 0;
+    keep(definition, nc_def_dim(definition->id, name, (size_t)length, &id));
+    return id;
+}
+
+static nc_type type_of(Storage storage)
+{
+    return storage == STORED_DOUBLE ? NC_DOUBLE : storage == STORED_INT ? NC_INT : NC_BYTE;
+}
+
+int define_variable(Definition *definition, const Variable *variable, int rank, const int *dimensions)
+{
+    int id = 0;
+    keep(definition,
+         nc_def_var(definition->id, variable->name, type_of(variable->storage), rank, dimensions, &id));
+    define_text(definition, id, "long_name", variable->long_name);
+    define_text(definition, id, "units", variable->units);
+    if (!variable->words) return id;
+    signed char values[32] = {0};
+    size_t count = 0;
+    Phrase meanings = {{0}};
+    for (; variable->words[count]; count++) {
+        values[count] = (signed char)count;
+        meanings = phrase("%s%s%s", meanings.text, count ? " " : "", variable->words[count]);
+    }
+    keep(definition, nc_put_att_schar(definition->id, id, "flag_values", NC_BYTE, count, values));
+    define_text(definition, id, "flag_meanings", meanings.text);
+    return id;
+}
+
+void define_origin(Definition *definition, const Study *study, const char *history)
+{
+    define_text(definition, NC_GLOBAL, "Conventions", "CF-1.8");
+    define_text(definition, NC_GLOBAL, "title", study->title);
+    define_text(definition, NC_GLOBAL, "source",
+                phrase("pendsweep %s (commit %s)", pendsweep_release, pendsweep_commit).text);
+    define_text(definition, NC_GLOBAL, "history", history);
+    define_text(definition, NC_GLOBAL, "study", study->text);
+    define_text(definition, NC_GLOBAL, "model", study->system.model->name);
+    define_text(definition, NC_GLOBAL, "method", method_name(study));
+    const double step = study->constants[study->solver_slot[SOLVER_STEP]],
+                 tolerance = study->constants[study->solver_slot[SOLVER_TOLERANCE]];
+    if (isnan(step))
+        define_text(definition, NC_GLOBAL, "step", "chosen for each point");
+    else
+        define_double(definition, "step", step);
+    if (!isnan(tolerance)) define_double(definition, "tolerance", tolerance);
+    define_int(definition, "pendsweep_format", FORMAT_VERSION);
+}
+
+void history_add(char *history, size_t size, const char *what)
+{
+    char date[32] = "";
+    struct tm parts;
+    if (gmtime_r(&(time_t){time(NULL)}, &parts)) strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    const size_t used = strlen(history);
+    snprintf(history + used, size - used, "%s%s: %s", used ? "\n" : "", date, what);
+}
+
+static void define_provenance(Definition *definition, const MapFile *file)
+{
+    const Provenance *provenance = &file->provenance;
+    define_text(definition, NC_GLOBAL, "instruction_set", provenance->isa);
+    define_int(definition, "pendsweep_numerics", provenance->numerics);
+    if (!file->is_work && provenance->tiling.shards == 1) return;
+    define_double(definition, "pendsweep_tile_points", (double)provenance->tiling.tile_points);
+    define_int(definition, "pendsweep_shard", provenance->tiling.shard);
+    define_int(definition, "pendsweep_shards", provenance->tiling.shards);
+    if (file->is_work) define_double(definition, "pendsweep_seal", provenance->seal);
+}
+
+int64_t chunk_points(const Study *study, const Output *output)
+{
+    return MAX(1, MIN(CHUNK_POINTS, CHUNK_VALUES / (int64_t)output_rows(&study->layout, output)));
+}
+
+static void compress(Definition *definition, const Study *study, const Output *output, int id)
+{
+    size_t chunk[MAX_OWN_RANK + MAX_AXES];
+    int64_t corner[MAX_AXES], extent[MAX_AXES];
+    const int64_t points = grid_box(&study->grid, 0, chunk_points(study, output), corner, extent);
+    const bool whole_lists = is_long_list(output) || points < 1024;
+    for (int i = 0; i < output->rank; i++)
+        chunk[i] = whole_lists ? (size_t)study->layout.dimensions[output->dimension[i]].length : 1;
+    for (int i = 0; i < study->grid.rank; i++) chunk[output->rank + i] = (size_t)extent[i];
+    keep(definition, nc_def_var_chunking(definition->id, id, NC_CHUNKED, chunk));
+    keep(definition, nc_def_var_deflate(definition->id, id, 1, 1, 1));
+    keep(definition,
+         nc_set_var_chunk_cache(definition->id, id, 1 << 16, 7, 1)); /* chunks are written whole, once */
+}
+
+static int define_output(Definition *definition, const MapFile *file, const Output *output, const int *own,
+                         const int *axes)
+{
+    const Study *study = file->study;
+    const int rank = output->rank + study->grid.rank;
+    const bool points_first = file->is_work && is_long_list(output);
+    int dimensions[MAX_OWN_RANK + MAX_AXES] = {0};
+    for (int i = 0; i < output->rank; i++)
+        dimensions[(points_first ? study->grid.rank : 0) + i] = own[output->dimension[i]];
+    for (int i = 0; i < study->grid.rank; i++) dimensions[(points_first ? 0 : output->rank) + i] = axes[i];
+    const int id = define_variable(definition, &output->variable, rank, dimensions);
+    const Storage storage = output->variable.storage;
+    const double fill = storage == STORED_DOUBLE ? FILL_DOUBLE : storage == STORED_INT ? FILL_INT : FILL_BYTE;
+    if (output != status_output(&study->layout)) /* with a fill value, xarray would make the status a float */
+        keep(definition, nc_put_att_double(definition->id, id, "_FillValue", type_of(storage), 1, &fill));
+    if (!file->is_work && rank) compress(definition, study, output, id);
+    return id;
+}
+
+static int define_coordinate(Definition *definition, const Variable *variable, int64_t length)
+{
+    const int dimension = define_dimension(definition, variable->name, length);
+    define_variable(definition, variable, 1, &dimension);
+    return dimension;
+}
+
+static void define_all(Definition *definition, MapFile *file)
+{
+    static const Variable checksums = {"work_checksum", "1", "checksum of a tile that is saved; 0 if it is not",
+                                       .storage = STORED_INT};
+    const Study *study = file->study;
+    const Layout *layout = &study->layout;
+    int own[MAX_DIMENSIONS], axes[MAX_AXES];
+    define_origin(definition, study, file->provenance.history);
+    define_provenance(definition, file);
+    if (file->is_work) /* first, so that they outlive a truncation */
+        file->checksums =
+            define_variable(definition, &checksums, 1,
+                            &(int){define_dimension(definition, "work_tile", file->provenance.tiling.tiles)});
+    for (int i = 0; i < layout->dimension_count; i++) {
+        const char *name = layout->dimensions[i].name;
+        const Phrase meaning =
+            same_text(name, "direction") ? phrase("0 forwards, 1 backwards") : phrase("%s number", name);
+        own[i] = define_coordinate(definition, &(Variable){name, "1", meaning.text, .storage = STORED_INT},
+                                   layout->dimensions[i].length);
+    }
+    for (int i = 0; i < study->grid.rank; i++) {
+        const Axis *axis = &study->grid.axes[i];
+        axes[i] =
+            define_coordinate(definition, &(Variable){axis->name, axis->units, axis->long_name}, axis->count);
+    }
+    for (int i = 0; i < layout->output_count; i++)
+        file->variable[i] = define_output(definition, file, &layout->outputs[i], own, axes);
+}
+
+bool map_create(MapFile *file, Error *error)
+{
+    Definition definition = {0};
+    definition.status =
+        nc_create(file->path, NC_CLOBBER | (file->is_work ? NC_64BIT_DATA : NC_NETCDF4 | NC_CLASSIC_MODEL),
+                  &definition.id);
+    if (!netcdf_ok(definition.status, "create", file->path, error)) return false;
+    file->id = definition.id;
+    if (file->is_work) keep(&definition, nc_set_fill(file->id, NC_NOFILL, &(int){0}));
+    define_all(&definition, file);
+    /* The spare room lets the history grow, and puts the data where a rebuilt header expects it. */
+    keep(&definition, file->is_work ? nc__enddef(file->id, sizeof file->provenance.history, HEADER_ROOM, 0, 4)
+                                    : nc_enddef(file->id));
+    return netcdf_ok(definition.status, "write", file->path, error);
+}
+
+bool map_rewrite_history(MapFile *file, Error *error)
+{
+    Definition definition = {file->id, nc_redef(file->id)};
+    define_text(&definition, NC_GLOBAL, "history", file->provenance.history);
+    define_provenance(&definition, file);
+    keep(&definition, nc_enddef(file->id));
+    return netcdf_ok(definition.status, "write", file->path, error);
+}
+
+static int write_axis(int file, const Axis *axis)
+{
+    double values[COORDINATES_AT_ONCE];
+    int id = 0, status = nc_inq_varid(file, axis->name, &id);
+    for (int64_t first = 0; !status && first < axis->count; first += COORDINATES_AT_ONCE) {
+        const int64_t count = MIN(COORDINATES_AT_ONCE, axis->count - first);
+        for (int64_t i = 0; i < count; i++) values[i] = axis_value(axis, first + i);
+        status = nc_put_vara_double(file, id, &(size_t){(size_t)first}, &(size_t){(size_t)count}, values);
+    }
+    return status;
+}
+
+bool map_write_coordinates(MapFile *file, Error *error)
+{
+    const Study *study = file->study;
+    int status = NC_NOERR;
+    for (int i = 0; !status && i < study->grid.rank; i++) status = write_axis(file->id, &study->grid.axes[i]);
+    for (int i = 0; !status && i < study->layout.dimension_count; i++) {
+        const Dimension *dimension = &study->layout.dimensions[i];
+        const int first = same_text(dimension->name, "body") || same_text(dimension->name, "mode");
+        status =
+            write_axis(file->id, &(Axis){dimension->name, .spacing = SPACING_STEP, .count = dimension->length,
+                                         .from = first, .to = first + dimension->length - 1, .step = 1});
+    }
+    return netcdf_ok(status, "write", file->path, error);
+}

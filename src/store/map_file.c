@@ -1,0 +1,208 @@
+/* Opening a file, and moving runs of points in and out. */
+#include "store/map_file.h"
+#include "base/basics.h"
+#include "base/checksum.h"
+#include "base/version.h"
+#include <errno.h>
+#include <netcdf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { WORK_BUFFER = 1 << 15 };
+
+bool netcdf_ok(int status, const char *doing, const char *path, Error *error)
+{
+    /* HDF5 hides the system's reason, but leaves it in errno. */
+    const bool hidden =
+        (status == NC_EHDFERR || status == EACCES) && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
+    return status == NC_NOERR ||
+           FAIL(error, "cannot %s %s: %s", doing, path, hidden ? strerror(errno) : nc_strerror(status));
+}
+
+static bool read_text(const MapFile *file, const char *name, Arena *arena, const char **text)
+{
+    size_t length = 0;
+    char *room = nc_inq_attlen(file->id, NC_GLOBAL, name, &length) ? NULL : TAKE(arena, char, length + 1);
+    *text = room && !nc_get_att_text(file->id, NC_GLOBAL, name, room) ? room : "";
+    return **text;
+}
+
+static double read_double(const MapFile *file, const char *name, double otherwise)
+{
+    size_t length = 0;
+    double value = 0;
+    return nc_inq_attlen(file->id, NC_GLOBAL, name, &length) || length != 1 ||
+                   nc_get_att_double(file->id, NC_GLOBAL, name, &value)
+               ? otherwise
+               : value;
+}
+
+/* A tool such as ncks may have cut the file down, and left its attributes. */
+static bool find_variables(MapFile *file)
+{
+    const Study *study = file->study;
+    for (int i = 0; i < study->grid.rank; i++) {
+        int id = 0;
+        size_t length = 0;
+        if (nc_inq_dimid(file->id, study->grid.axes[i].name, &id) || nc_inq_dimlen(file->id, id, &length) ||
+            (int64_t)length != study->grid.axes[i].count)
+            return false;
+    }
+    for (int i = 0; i < study->layout.output_count; i++) {
+        const Output *output = &study->layout.outputs[i];
+        int rank = 0;
+        size_t size = 0;
+        nc_type type = NC_NAT;
+        if (nc_inq_varid(file->id, output->variable.name, &file->variable[i]) ||
+            nc_inq_var(file->id, file->variable[i], NULL, &type, &rank, NULL, NULL) ||
+            nc_inq_type(file->id, type, NULL, &size) || size != storage_size(output->variable.storage) ||
+            rank != output->rank + study->grid.rank)
+            return false;
+    }
+    return true;
+}
+
+static bool read_header(MapFile *file, Arena *arena, Error *error)
+{
+    Provenance *provenance = &file->provenance;
+    const char *study = NULL, *text = NULL;
+    const double format = read_double(file, "pendsweep_format", 0);
+    file->from_later_release = format > FORMAT_VERSION;
+    if (file->from_later_release)
+        return REFUSE(error, "%s has format %g, from a later release; use that release", file->path, format);
+    if (format < 1 || !read_text(file, "study", arena, &study))
+        return REFUSE(error, "%s is not a pendsweep map", file->path);
+    Error why;
+    file->study = file->own_study =
+        study_parse("its study", study, strlen(study), (StudyOptions){.needs_measure = true}, &why);
+    if (!file->study) return REFUSE(error, "%s is not a sound pendsweep map (%.500s)", file->path, why.message);
+    read_text(file, "history", arena, &text);
+    snprintf(provenance->history, sizeof provenance->history, "%s", text);
+    read_text(file, "instruction_set", arena, &text);
+    snprintf(provenance->isa, sizeof provenance->isa, "%s", text);
+    provenance->numerics = (int)clamp(read_double(file, "pendsweep_numerics", 0), 0, INT32_MAX);
+    provenance->seal = checksum(0, study, strlen(study));
+    file->is_work = nc_inq_varid(file->id, "work_checksum", &file->checksums) == NC_NOERR;
+    const double tile_points =
+        read_double(file, "pendsweep_tile_points", (double)usual_tile_points(file->study));
+    const double shard = read_double(file, "pendsweep_shard", 0),
+                 shards = read_double(file, "pendsweep_shards", 1);
+    file->intact = tile_points >= 1 && tile_points <= MAX_POINTS && shard >= 0 && shard < shards &&
+                   shards <= INT32_MAX && find_variables(file);
+    if (file->intact)
+        provenance->tiling = tiling_of(file->study, (int64_t)tile_points, (int)shard, (int)shards);
+    if (file->is_work) file->intact &= read_double(file, "pendsweep_seal", -1) == provenance->seal;
+    return true;
+}
+
+bool map_open(MapFile *file, const char *path, Error *error)
+{
+    *file = CLOSED_MAP_FILE;
+    snprintf(file->path, sizeof file->path, "%s", path);
+    struct stat about;
+    if (stat(path, &about)) return REFUSE(error, "cannot open %s: %s", path, strerror(errno));
+    const int status = S_ISREG(about.st_mode) ? nc_open(path, NC_NOWRITE, &file->id) : NC_ENOTNC;
+    if (status) file->id = -1;
+    if (status == EACCES) return netcdf_ok(status, "open", path, error);
+    if (status) return REFUSE(error, "%s is not a pendsweep map (%s)", path, nc_strerror(status));
+    Arena arena = {0};
+    const bool read = read_header(file, &arena, error);
+    arena_free(&arena);
+    if (!read) map_release(file);
+    return read;
+}
+
+bool map_reopen_for_writing(MapFile *file, Error *error)
+{
+    if (!map_close(file, error)) return false;
+    int id = -1;
+    if (!netcdf_ok(nc__open(file->path, NC_WRITE, &(size_t){WORK_BUFFER}, &id), "open", file->path, error))
+        return false;
+    file->id = id;
+    return netcdf_ok(nc_set_fill(id, NC_NOFILL, &(int){0}), "open", file->path, error);
+}
+
+bool map_close(MapFile *file, Error *error)
+{
+    const int status = file->id < 0 ? NC_NOERR : nc_close(file->id);
+    file->id = -1;
+    return !error || netcdf_ok(status, "write", file->path, error);
+}
+
+void map_release(MapFile *file)
+{
+    map_close(file, NULL);
+    study_free(file->own_study);
+    file->own_study = NULL;
+}
+
+/* Copies between a run held as [row][point] and one box of it, held as the file wants it. */
+static void exchange(char *run, int64_t run_points, char *box, int64_t box_points, size_t rows, size_t size,
+                     bool points_first, bool to_box)
+{
+    const size_t pieces = points_first ? (size_t)box_points : 1,
+                 piece = points_first ? size : size * (size_t)box_points;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < pieces; i++) {
+            char *in_run = run + (row * (size_t)run_points + i) * size,
+                 *in_box = box + (i * rows + row) * piece;
+            memcpy(to_box ? in_box : in_run, to_box ? in_run : in_box, piece);
+        }
+}
+
+static bool transfer(const MapFile *file, int which, int64_t first, int64_t count, char *values, bool writing,
+                     Error *error)
+{
+    const Study *study = file->study;
+    const Output *output = &study->layout.outputs[which];
+    const size_t rows = output_rows(&study->layout, output), size = storage_size(output->variable.storage);
+    const bool points_first = file->is_work && is_long_list(output);
+    const int own_at = points_first ? study->grid.rank : 0, axes_at = points_first ? 0 : output->rank;
+    size_t start[MAX_OWN_RANK + MAX_AXES] = {0}, lengths[MAX_OWN_RANK + MAX_AXES] = {0};
+    for (int i = 0; i < output->rank; i++)
+        lengths[own_at + i] = (size_t)study->layout.dimensions[output->dimension[i]].length;
+    char *room = rows > 1 ? malloc(rows * size * (size_t)count) : NULL;
+    int status = rows > 1 && !room ? NC_ENOMEM : NC_NOERR;
+    errno = 0;
+    for (int64_t done = 0, held = 0; !status && done < count; done += held) {
+        int64_t corner[MAX_AXES], extent[MAX_AXES];
+        held = grid_box(&study->grid, first + done, count - done, corner, extent);
+        for (int i = 0; i < study->grid.rank; i++)
+            start[axes_at + i] = (size_t)corner[i], lengths[axes_at + i] = (size_t)extent[i];
+        char *run = values + (size_t)done * size, *box = room ? room : run;
+        if (room && writing) exchange(run, count, box, held, rows, size, points_first, true);
+        status = writing ? nc_put_vara(file->id, file->variable[which], start, lengths, box)
+                         : nc_get_vara(file->id, file->variable[which], start, lengths, box);
+        if (room && !writing) exchange(run, count, box, held, rows, size, points_first, false);
+    }
+    free(room);
+    return netcdf_ok(status, writing ? "write" : "read", file->path, error);
+}
+
+bool map_read(const MapFile *file, int output, int64_t first, int64_t count, void *values, Error *error)
+{
+    return transfer(file, output, first, count, values, false, error);
+}
+
+bool map_write(const MapFile *file, int output, int64_t first, int64_t count, const void *values, Error *error)
+{
+    return transfer(file, output, first, count, (char *)values, true, error);
+}
+
+Tile *map_read_tile(const MapFile *file, int64_t number, Error *error)
+{
+    const Tiling *tiling = &file->provenance.tiling;
+    const Layout *layout = &file->study->layout;
+    const int64_t length = tile_length(tiling, number);
+    Tile *tile = tile_allocate(file->study, tiling, number);
+    bool read = tile || OUT_OF_MEMORY(error);
+    for (int i = 0; read && i < layout->output_count; i++)
+        read = map_read(file, i, tile_first(tiling, number), length,
+                        tile->values + packed_offset(layout, i, length), error);
+    if (read)
+        tile->checksum = tile_checksum(file->study, tiling, tile);
+    else
+        free(tile);
+    return read ? tile : NULL;
+}

@@ -1,0 +1,115 @@
+/* Writes a study out twice: in full as YAML, and reduced to what decides its numbers. */
+#include "base/basics.h"
+#include "base/version.h"
+#include "study/reader.h"
+
+typedef struct {
+    Text yaml, identity;
+} Writer;
+
+/* Other YAML readers take 1e-06 for text unless it has a point. */
+static void add_number(Text *text, const char *before, double value)
+{
+    const Phrase digits = exact_number(value);
+    const char *exponent = strchr(digits.text, 'e');
+    if (exponent && !strchr(digits.text, '.'))
+        text_add(text, "%s%.*s.0%s", before, (int)(exponent - digits.text), digits.text, exponent);
+    else
+        text_add(text, "%s%s", before, digits.text);
+}
+
+static void write_item(Text *yaml, const Setting *setting, const Item *item)
+{
+    char *end = NULL;
+    read_number(item->text, &end);
+    if (setting->kind == WORD)
+        text_add(yaml, "%s", item->text);
+    else if (setting->kind == WHOLE || (!*end && !item->expression.axes))
+        add_number(yaml, "", expression_constant(&item->expression));
+    else
+        text_add_quoted(yaml, item->text);
+}
+
+static void write_entry(Writer *writer, const Entry *entry, const char *indent)
+{
+    const Setting *setting = entry->setting;
+    int present = 0;
+    text_add(&writer->identity, "\n%s=", setting->name);
+    for (int i = 0; i < entry->count; i++) {
+        const Item *item = &entry->items[entry->item_count > 1 ? i : 0];
+        present += item->text != NULL;
+        expression_fingerprint(&item->expression, &writer->identity);
+        text_add(&writer->identity, "%s,", setting->kind == WORD ? item->text : "");
+    }
+    if (!present || entry->axis >= 0) return;
+    const bool by_body = present<entry->count, listed = entry->item_count> 1;
+    text_add(&writer->yaml, "%s%s: %s", indent, setting->name, by_body ? "{" : listed ? "[" : "");
+    for (int i = 0, written = 0; i < entry->item_count; i++) {
+        if (!entry->items[i].text) continue;
+        if (written++) text_add(&writer->yaml, ", ");
+        if (by_body) text_add(&writer->yaml, "%d: ", i + 1);
+        write_item(&writer->yaml, setting, &entry->items[i]);
+    }
+    text_add(&writer->yaml, "%s\n", by_body ? "}" : listed ? "]" : "");
+}
+
+static void write_section(Writer *writer, const Section *section, const char *indent)
+{
+    text_add(&writer->yaml, "%s%s:\n", indent + 2, section->name);
+    text_add(&writer->identity, "\n%s:", section->name);
+    for (int i = 0; i < section->count; i++) write_entry(writer, &section->entries[i], indent);
+}
+
+static void write_axis(Writer *writer, const Axis *axis)
+{
+    Text *yaml = &writer->yaml;
+    text_add(&writer->identity, "\naxis %s %d %d %lld %a %a %a", axis->name, axis->in_degrees, axis->spacing,
+             (long long)axis->count, axis->from + 0.0, axis->to + 0.0, axis->step);
+    text_add(yaml, "  %s: {", axis->name);
+    if (axis->spacing == SPACING_LIST) {
+        for (int64_t i = 0; i < axis->count; i++) {
+            add_number(yaml, i ? ", " : "values: [", axis->values[i]);
+            text_add(&writer->identity, " %a", axis->values[i] + 0.0);
+        }
+        text_add(yaml, "]");
+    } else {
+        add_number(yaml, "from: ", axis->from);
+        add_number(yaml, ", to: ", axis->spacing == SPACING_STEP ? axis->given_to : axis->to);
+        if (axis->spacing == SPACING_STEP)
+            add_number(yaml, ", step: ", axis->step);
+        else
+            text_add(yaml, ", count: %lld%s", (long long)axis->count,
+                     axis->spacing == SPACING_LOG ? ", scale: log" : "");
+    }
+    text_add(yaml, ", units: "), text_add_quoted(yaml, axis->units);
+    text_add(yaml, ", long_name: "), text_add_quoted(yaml, axis->long_name);
+    text_add(yaml, "}\n");
+}
+
+bool write_text_and_identity(Reader *reader)
+{
+    Study *study = reader->study;
+    const Grid *grid = &study->grid;
+    Writer writer = {0};
+    Text *yaml = &writer.yaml;
+    text_add(yaml, "format: %d\ntitle: ", FORMAT_VERSION), text_add_quoted(yaml, study->title);
+    text_add(yaml, "\nmodel: %s\n%s", study->system.model->name, grid->rank ? "axes:\n" : "");
+    text_add(&writer.identity, "%s %s %d %d", study->system.model->name, method_name(study), study->verify,
+             study->carry);
+    for (int i = 0; i < grid->rank; i++) write_axis(&writer, &grid->axes[i]);
+    write_section(&writer, &reader->parameters, "  ");
+    write_section(&writer, &reader->start, "  ");
+    write_entry(&writer, reader->duration.entries, "");
+    write_section(&writer, &reader->solver, "  ");
+    text_add(yaml, "  method: %s\n  verify: %s\n", method_name(study), study->verify ? "true" : "false");
+    if (study->carry) text_add(yaml, "carry: %s\n", grid->axes[grid->rank - 1].name);
+    if (study->measure_count) text_add(yaml, "measure:\n");
+    for (int i = 0; i < study->measure_count; i++) write_section(&writer, &reader->options[i], "    ");
+
+    study->text = arena_copy(&study->arena, text_of(yaml), yaml->length);
+    study->identity = arena_copy(&study->arena, text_of(&writer.identity), writer.identity.length);
+    const bool failed = study->arena.failed || yaml->failed || writer.identity.failed;
+    text_free(yaml);
+    text_free(&writer.identity);
+    return !failed || OUT_OF_MEMORY(reader->error);
+}

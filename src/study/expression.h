@@ -1,0 +1,44 @@
+/* Arithmetic in a study's values. */
+#pragma once
+#include "base/arena.h"
+#include "base/text.h"
+
+enum { MAX_EXPRESSION_LENGTH = 1000 };
+
+typedef struct {
+    int code, slot;
+    double number;
+} Instruction;
+
+typedef struct {
+    const Instruction *instructions;
+    int length;
+    unsigned axes;   /* those that it depends on; with none it is a constant */
+    bool in_degrees; /* it holds an angle that has been converted from degrees */
+} Expression;
+
+/* A name's meaning: a constant, or a slot that some axes move. */
+typedef struct {
+    double constant;
+    int slot;
+    unsigned axes;
+    bool in_degrees;
+} Symbol;
+
+typedef struct {
+    const char *const *names; /* ends with NULL */
+    /* False, with the reason, if the name cannot be used. */
+    bool (*resolve)(void *context, int name, Symbol *symbol, Phrase *why);
+    void *context;
+} Scope;
+
+/* `scope` may be NULL. */
+bool expression_compile(Arena *arena, const char *text, const Scope *scope, Expression *expression,
+                        Phrase *why);
+double expression_value(const Expression *expression, const double *slots);
+double expression_constant(const Expression *expression);
+/* The same text for expressions that compute the same in the same way. */
+void expression_fingerprint(const Expression *expression, Text *text);
+
+bool is_reserved_name(const char *name);
+bool is_identifier(const char *name);

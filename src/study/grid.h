@@ -1,0 +1,34 @@
+/* Axes, and the numbering of their points: the last axis runs fastest. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_AXES = 8, MAX_AXIS_VALUES = 10000000 };
+#define MAX_POINTS 1e12
+
+typedef enum { SPACING_LINEAR, SPACING_LOG, SPACING_STEP, SPACING_LIST } Spacing;
+
+typedef struct {
+    const char *name, *units, *long_name;
+    bool in_degrees;
+    Spacing spacing;
+    int64_t count;
+    double from, to; /* the first and last values */
+    double step, given_to;
+    const double *values; /* of a list */
+} Axis;
+
+typedef struct {
+    Axis axes[MAX_AXES];
+    int rank;
+    int64_t points;
+} Grid;
+
+/* In the axis's own units. */
+double axis_value(const Axis *axis, int64_t index);
+int64_t axis_nearest(const Axis *axis, double value);
+void grid_indices(const Grid *grid, int64_t point, int64_t *indices);
+void grid_coordinates(const Grid *grid, int64_t point, double *coordinates);
+
+/* The largest box that starts at `first` and holds only the next points, at most `count`.  Returns how many. */
+int64_t grid_box(const Grid *grid, int64_t first, int64_t count, int64_t *corner, int64_t *extent);

@@ -1,0 +1,80 @@
+#include "base/basics.h"
+#include "study/reader.h"
+
+static const double MAX_RESULTS = 1 << 24; /* of one point, which must fit in memory several times over */
+
+static int find_dimension(Layout *layout, const char *name, int length)
+{
+    int i = 0;
+    while (i < layout->dimension_count && !same_text(layout->dimensions[i].name, name)) i++;
+    if (i == layout->dimension_count) layout->dimensions[layout->dimension_count++] = (Dimension){name, length};
+    return i;
+}
+
+/* Returns false if there are too many results. */
+static bool add_output(Study *study, const Binding *binding, const Variable *variable, int *slot)
+{
+    Layout *layout = &study->layout;
+    Output output = {*variable, .slot = layout->result_count};
+    int lengths[2] = {1, 1};
+    for (; output.rank < 2 && variable->dimension[output.rank]; output.rank++) {
+        const char *name = variable->dimension[output.rank];
+        lengths[output.rank] =
+            same_text(name, "body")
+                ? study->system.bodies
+                : binding->measure->extent(&study->system, (Settings){study->constants, binding->slots.option},
+                                           name);
+    }
+    if (layout->result_count + (double)lengths[0] * lengths[1] > MAX_RESULTS) return false;
+    output.length = lengths[0] * lengths[1];
+    *slot = output.slot;
+    if (!output.length) return true;
+    for (int i = 0; i < output.rank; i++)
+        output.dimension[i] = find_dimension(layout, variable->dimension[i], lengths[i]);
+    if (study->carry) output.dimension[output.rank++] = find_dimension(layout, "direction", 2);
+    output.variable.units = units_in(study->system.model, variable->units);
+    layout->result_count += output.length;
+    layout->outputs[layout->output_count++] = output;
+    return true;
+}
+
+static bool add_measure(Study *study, Binding *binding)
+{
+    int *slot = binding->slots.result;
+    const Variable *const lists[] = {study->system.model->state, binding->measure->variables};
+    for (int list = !binding->measure->shows_state; list < 2; list++)
+        for (const Variable *variable = lists[list]; variable->name; variable++)
+            if (!add_output(study, binding, variable, slot++)) return false;
+    return true;
+}
+
+static bool name_is_taken(const Layout *layout, const char *name)
+{
+    bool taken = same_text(name, "work_tile") || same_text(name, "work_checksum");
+    for (int i = 0; i < layout->output_count; i++) taken |= same_text(name, layout->outputs[i].variable.name);
+    for (int i = 0; i < layout->dimension_count; i++) taken |= same_text(name, layout->dimensions[i].name);
+    return taken;
+}
+
+bool lay_out_map(Reader *reader)
+{
+    static const Variable step_error = {"step_error", "1",
+                                        "largest change of the final state when the step is halved"};
+    static const Variable status = {"status", NULL, "outcome at this point", .storage = STORED_BYTE,
+                                    .words = status_names};
+    Study *study = reader->study;
+    int status_slot = 0;
+    bool fits = true;
+    study->layout.directions = study->carry ? 2 : 1;
+    for (int i = 0; i < study->measure_count; i++) fits = fits && add_measure(study, &study->measures[i]);
+    if (study->verify) fits = fits && add_output(study, study->measures, &step_error, &study->step_error_slot);
+    if (!fits || !add_output(study, study->measures, &status, &status_slot))
+        return REFUSE_AT(node_child(reader->root, "measure"), reader->error,
+                         "the lists of one point are too long; the limit is %.0f values", MAX_RESULTS);
+    for (int i = 0; i < study->grid.rank; i++)
+        if (name_is_taken(&study->layout, study->grid.axes[i].name))
+            return REFUSE_AT(reader->axis_nodes[i], reader->error,
+                             "'%s' is already a variable or dimension of this map; give the axis another name",
+                             study->grid.axes[i].name);
+    return true;
+}

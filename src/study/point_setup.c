@@ -1,0 +1,70 @@
+/* From coordinates to a point that is ready to run. */
+#include "base/basics.h"
+#include "study/study.h"
+
+Point *study_take_points(const Study *study, Arena *arena, int count)
+{
+    const int state = 2 * study->system.size;
+    const int each = study->value_count + study->system.coefficients + 2 * state + study->layout.result_count;
+    Point *points = TAKE(arena, Point, count);
+    double *numbers = TAKE(arena, double, (size_t)each *(size_t)count);
+    if (!points || !numbers) return NULL;
+    for (Point *point = points; point < points + count; point++, numbers += each) {
+        point->values = numbers;
+        point->coefficient = point->values + study->value_count;
+        point->start = point->coefficient + study->system.coefficients;
+        point->end = point->start + state;
+        point->results = point->end + state;
+    }
+    return points;
+}
+
+const Formula *study_out_of_range(const Study *study, const Point *point)
+{
+    const Formula *formula = study->formulas;
+    while (formula &&
+           (formula->measure >= 0 || within_bound(formula->setting->bound, point->values[formula->slot])))
+        formula = formula->next;
+    return formula;
+}
+
+Fault study_fault(const Study *study, Point *point, int which)
+{
+    const System *system = &study->system;
+    if (which >= 0) {
+        const Binding *binding = &study->measures[which];
+        return binding->measure->check
+                   ? binding->measure->check(system, point, options_of(&binding->slots, point))
+                   : (Fault){0};
+    }
+    const Fault fault = system->model->prepare(system, point);
+    if (fault.why || !point->has_drag || !study->method || study->method->tableau) return fault;
+    return (Fault){"a splitting method cannot take drag; use method fastest, dop853 or rk4",
+                   system->model->drag_parameters};
+}
+
+unsigned study_place(const Study *study, const double *coordinates, Point *point)
+{
+    const unsigned all = BIT(study->measure_count) - 1;
+    unsigned usable = all;
+    double *values = point->values;
+    memcpy(values, study->constants, sizeof(double) * (size_t)study->value_count);
+    for (int i = 0; i < study->grid.rank; i++)
+        values[i] = study->grid.axes[i].in_degrees ? coordinates[i] * DEGREE : coordinates[i];
+    for (const Formula *formula = study->formulas; formula; formula = formula->next) {
+        const double value = expression_value(&formula->expression, values);
+        for (int i = 0; i < formula->count; i++) values[formula->slot + i] = value;
+        if (formula->measure >= 0 && !within_bound(formula->setting->bound, value))
+            usable &= ~BIT(formula->measure);
+    }
+    for (int i = 0; i < study->layout.result_count; i++) point->results[i] = NAN;
+    const double step = values[study->solver_slot[SOLVER_STEP]];
+    point->duration = values[study->duration_slot];
+    point->step = isnan(step) ? 0 : step;
+    point->tolerance = isnan(step) ? values[study->solver_slot[SOLVER_TOLERANCE]] : 0;
+    const bool valid = !study_out_of_range(study, point) && !study_fault(study, point, -1).why;
+    for (int i = 0; valid && i < study->measure_count; i++)
+        if (study_fault(study, point, i).why) usable &= ~BIT(i);
+    point->status = valid && usable == all ? STATUS_OK : STATUS_INVALID;
+    return valid ? usable : 0;
+}

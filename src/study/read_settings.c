@@ -1,0 +1,171 @@
+/* Matches the keys of parameters, start, duration, solver and options with their descriptors and the axes. */
+#include "base/basics.h"
+#include "study/reader.h"
+
+const Setting duration_setting[] = {{"duration", TIME_UNITS, "length of the run", .bound = POSITIVE}, {0}};
+
+const Setting solver_settings[] = {
+    [SOLVER_STEP] = {"step", TIME_UNITS, "the time step", .bound = POSITIVE, .rival = "tolerance"},
+    [SOLVER_TOLERANCE] = {"tolerance",
+                          "1",
+                          "the absolute error allowed in the state",
+                          {"1e-6"},
+                          .bound = POSITIVE,
+                          .rival = "step"},
+    {0},
+};
+
+static bool bind_axis(Reader *reader, Entry *entry)
+{
+    const Setting *setting = entry->setting;
+    Grid *grid = &reader->study->grid;
+    for (int i = 0; i < grid->rank; i++) {
+        Axis *axis = &grid->axes[i];
+        const Node *node = reader->axis_nodes[i];
+        if (!same_text(axis->name, setting->name)) continue;
+        const char *units = units_in(reader->study->system.model, setting->units);
+        if (setting->kind != REAL)
+            return REFUSE_AT(node, reader->error,
+                             "'%s' cannot be an axis, as it must be a constant; run one study for each value",
+                             axis->name);
+        if (entry->node)
+            return REFUSE_AT(entry->node, reader->error,
+                             "'%s' is set here and also by an axis; keep one of them", axis->name);
+        if (axis->units && !same_units(axis->units, units))
+            return REFUSE_AT(node_child(node, "units"), reader->error,
+                             "axis '%s' has units '%.40s'; they must be '%s', or left out", axis->name,
+                             axis->units, units);
+        axis->units = units;
+        if (!axis->long_name) axis->long_name = setting->meaning;
+        entry->axis = i, entry->place = node;
+    }
+    return true;
+}
+
+static bool open_section(Reader *reader, Section *section, const Setting *settings, const Node *node,
+                         int measure)
+{
+    const char *keys[MAX_SETTINGS + 4] = {0};
+    for (const Setting *setting = settings; setting->name; setting++) {
+        const Node *given = node_child(node, setting->name),
+                   *rival = setting->rival ? node_child(node, setting->rival) : NULL;
+        if (given && rival && rival->line >= given->line)
+            return REFUSE_AT(rival, reader->error,
+                             "%s has both '%s' and '%s', two ways to say one thing; give one", section->name,
+                             setting->name, setting->rival);
+        keys[section->count] = setting->name;
+        section->entries[section->count++] =
+            (Entry){setting,
+                    given,
+                    given  ? given
+                    : node ? node
+                           : reader->root,
+                    .axis = -1,
+                    .measure = measure,
+                    .preset = {rival ? NULL : setting->preset[0], setting->preset[1]}};
+    }
+    if (section == &reader->solver) keys[section->count] = "method", keys[section->count + 1] = "verify";
+    return node == reader->root || node_check_keys(node, section->name, keys, reader->error);
+}
+
+static bool open_sections(Reader *reader)
+{
+    const Study *study = reader->study;
+    const Model *model = study->system.model;
+    const Node *root = reader->root;
+    reader->parameters.name = "parameters", reader->start.name = "start", reader->solver.name = "solver";
+    if (!open_section(reader, &reader->parameters, model->parameters, node_child(root, "parameters"), -1) ||
+        !open_section(reader, &reader->start, model->start, node_child(root, "start"), -1) ||
+        !open_section(reader, &reader->duration, duration_setting, root, -1) ||
+        !open_section(reader, &reader->solver, solver_settings, node_child(root, "solver"), -1))
+        return false;
+    reader->duration.entries->preset[0] = model->duration;
+    for (int i = 0; i < study->measure_count; i++) {
+        reader->options[i].name = study->measures[i].measure->name;
+        if (!open_section(reader, &reader->options[i], study->measures[i].measure->options,
+                          reader->option_nodes[i], i))
+            return false;
+    }
+    int names = 0;
+    for (; names < study->grid.rank; names++) reader->names[names] = study->grid.axes[names].name;
+    for (int i = 0; i <= reader->parameters.count; i++) {
+        Entry *entry = i < reader->parameters.count ? &reader->parameters.entries[i] : reader->duration.entries;
+        reader->names[names++] = entry->setting->name;
+        if (!bind_axis(reader, entry)) return false;
+    }
+    return true;
+}
+
+static bool count_bodies(Reader *reader)
+{
+    System *system = &reader->study->system;
+    const Entry *first = reader->parameters.entries;
+    double count = system->model->bodies ? system->model->bodies : read_number(first->preset[0], NULL);
+    if (!system->model->bodies && first->node &&
+        !(read_constant(reader, first->node, first->setting->name, &count, NULL) &&
+          check_whole(reader, first->setting, first->node, count)))
+        return false;
+    system->bodies = (int)count;
+    return true;
+}
+
+static void deal_slots(Study *study, Section *section, int *slots)
+{
+    for (int i = 0; i < section->count; i++) {
+        Entry *entry = &section->entries[i];
+        entry->count = entry->setting->shape == PER_BODY ? study->system.bodies
+                       : entry->setting->shape == RANGE  ? 2
+                                                         : 1;
+        slots[i] = entry->slot = study->value_count;
+        study->value_count += entry->count;
+    }
+}
+
+static bool read_section(Reader *reader, Section *section)
+{
+    for (int i = 0; i < section->count; i++)
+        if (!read_entry(reader, &section->entries[i])) return false;
+    return true;
+}
+
+static bool check_free_axes(Reader *reader)
+{
+    Grid *grid = &reader->study->grid;
+    for (int i = 0; i < grid->rank; i++) {
+        Axis *axis = &grid->axes[i];
+        if (!(reader->used_axes & BIT(i)))
+            return REFUSE_AT(
+                reader->axis_nodes[i], reader->error,
+                "nothing uses axis '%s'; use it in an expression, or name it after a parameter: %s", axis->name,
+                suggest(axis->name, reader->names + grid->rank).text);
+        if (!axis->units) axis->units = "1";
+        if (!axis->long_name) axis->long_name = axis->name;
+    }
+    return true;
+}
+
+bool read_settings(Reader *reader)
+{
+    Study *study = reader->study;
+    System *system = &study->system;
+    if (!open_sections(reader) || !count_bodies(reader)) return false;
+    study->value_count = study->grid.rank;
+    deal_slots(study, &reader->parameters, system->parameter_slot);
+    deal_slots(study, &reader->start, system->start_slot);
+    deal_slots(study, &reader->duration, &study->duration_slot);
+    deal_slots(study, &reader->solver, study->solver_slot);
+    for (int i = 0; i < study->measure_count; i++)
+        deal_slots(study, &reader->options[i], study->measures[i].slots.option);
+    study->constants = TAKE(&study->arena, double, study->value_count);
+    if (!study->constants) return OUT_OF_MEMORY(reader->error);
+    for (int i = 0; i < study->value_count; i++) study->constants[i] = NAN;
+    reader->last_formula = &study->formulas;
+
+    if (!read_section(reader, &reader->parameters) || !read_section(reader, &reader->start) ||
+        !read_section(reader, &reader->duration) || !read_section(reader, &reader->solver))
+        return false;
+    for (int i = 0; i < study->measure_count; i++)
+        if (!read_section(reader, &reader->options[i])) return false;
+    system->model->shape(system, (Settings){study->constants, system->parameter_slot}, &study->arena);
+    return study->arena.failed ? OUT_OF_MEMORY(reader->error) : check_free_axes(reader);
+}

@@ -1,0 +1,188 @@
+/* One setting's values: each becomes a constant or a formula. */
+#include "base/basics.h"
+#include "study/reader.h"
+#include <stdlib.h>
+
+const char *const bound_words[] = {"a finite number", "0 or more", "above 0", "between 0 and 1"};
+
+static bool compile(Reader *reader, const Node *node, const char *text, const char *what, const Scope *scope,
+                    Expression *expression)
+{
+    Phrase why = {{0}};
+    if (!text)
+        return REFUSE_AT(node, reader->error, "%s %s; it takes one number or expression", what,
+                         node->kind == NODE_EMPTY ? "has no value" : "is a list or a map");
+    if (expression_compile(&reader->study->arena, text, scope, expression, &why)) return true;
+    return !reader->error_is_set &&
+           REFUSE_AT(node, reader->error, "%s is '%.60s', and %s", what, text, why.text);
+}
+
+static const char *text_in(const Node *node) { return node->kind == NODE_TEXT ? node->text : NULL; }
+
+bool read_constant(Reader *reader, const Node *node, const char *what, double *value, bool *in_degrees)
+{
+    Expression expression = {0};
+    if (!compile(reader, node, text_in(node), what, NULL, &expression)) return false;
+    *value = expression_constant(&expression);
+    if (in_degrees) *in_degrees = expression.in_degrees;
+    return isfinite(*value) ||
+           REFUSE_AT(node, reader->error, "%s is '%.60s'; it must be a finite number", what, node->text);
+}
+
+int read_word(const Node *node, const char *what, const char *const *words, Error *error)
+{
+    const char *word = node->kind == NODE_TEXT ? node->text : "";
+    const int index = index_of(word, words);
+    if (index < 0 && *word)
+        node_error(node, error, "unknown %s '%.60s'; %s", what, word, suggest(word, words).text);
+    else if (index < 0)
+        node_error(node, error, "%s must be one word; %s", what, suggest("", words).text);
+    return index;
+}
+
+bool check_whole(const Reader *reader, const Setting *setting, const Node *node, double value)
+{
+    const int least = setting->names_body ? 1 : setting->least,
+              most = setting->names_body ? reader->study->system.bodies : setting->most;
+    if (value == floor(value) && value >= least && value <= most) return true;
+    return REFUSE_AT(node, reader->error, "%s is %g; it must be a whole number from %d to %d", setting->name,
+                     value, least, most);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): a setting that is being read is never entered again */
+static bool resolve(void *context, int name, Symbol *symbol, Phrase *why)
+{
+    Reader *reader = context;
+    const Grid *grid = &reader->study->grid;
+    if (name < grid->rank) {
+        *symbol = (Symbol){.slot = name, .axes = BIT(name), .in_degrees = grid->axes[name].in_degrees};
+        return true;
+    }
+    name -= grid->rank;
+    Entry *entry =
+        name < reader->parameters.count ? &reader->parameters.entries[name] : reader->duration.entries;
+    const char *called = entry->setting->name;
+    if (entry->progress == BEING_READ)
+        return *why = phrase("that is circular, as '%s' needs it in turn; give one of them a value", called),
+               false;
+    reader->error_is_set = !read_entry(reader, entry);
+    if (reader->error_is_set) return false;
+    if (entry->setting->kind == WORD)
+        return *why = phrase("'%s' is a word; only numbers can be used", called), false;
+    if (entry->item_count > 1)
+        return *why = phrase("'%s' has a value for each body; only scalar parameters can be used", called),
+               false;
+    *symbol = (Symbol){reader->study->constants[entry->slot], entry->slot, entry->axes,
+                       entry->items->expression.in_degrees};
+    return true;
+}
+
+static bool read_item(Reader *reader, Entry *entry, int index, const Node *node, const char *text)
+{
+    Study *study = reader->study;
+    const Setting *setting = entry->setting;
+    const Scope scope = {reader->names, resolve, reader};
+    const int count = entry->item_count == 1 ? entry->count : 1;
+    Item *item = &entry->items[index];
+    item->text = text;
+    if (!compile(reader, node, text, setting->name, &scope, &item->expression)) return false;
+    const double value = expression_constant(&item->expression);
+    for (int i = 0; i < count; i++) study->constants[entry->slot + index + i] = value;
+    if (setting->kind == WHOLE)
+        return item->expression.axes
+                   ? REFUSE_AT(node, reader->error,
+                               "%s depends on an axis; a whole-number setting must be a constant",
+                               setting->name)
+                   : check_whole(reader, setting, node, value);
+    if (!item->expression.axes)
+        return within_bound(setting->bound, value) ||
+               REFUSE_AT(node, reader->error, "%s is %g; it must be %s", setting->name, value,
+                         bound_words[isfinite(value) ? setting->bound : ANY_VALUE]);
+    entry->axes |= item->expression.axes;
+    reader->used_axes |= item->expression.axes;
+    Formula *formula = *reader->last_formula = TAKE(&study->arena, Formula, 1);
+    if (!formula) return OUT_OF_MEMORY(reader->error);
+    *formula = (Formula){item->expression, setting, entry->slot + index, count, entry->measure};
+    reader->last_formula = &formula->next;
+    return true;
+}
+
+static bool read_listed(Reader *reader, Entry *entry)
+{
+    const Node *list = entry->node;
+    const bool range = entry->setting->shape == RANGE;
+    if (list->kind != NODE_LIST || list->count != entry->count) {
+        if (range)
+            return REFUSE_AT(list, reader->error, "%s must be a list of two values%s", list->key,
+                             decimal_comma_hint(list));
+        return REFUSE_AT(list, reader->error,
+                         "%s has %d values%s; give %d, one for each body, or a single value for all", list->key,
+                         list->count, decimal_comma_hint(list), entry->count);
+    }
+    int index = 0;
+    for (const Node *item = list->first; item; item = item->next)
+        if (!read_item(reader, entry, index++, item, text_in(item))) return false;
+    const double *ends = reader->study->constants + entry->slot;
+    return !(range && ends[0] > ends[1]) ||
+           REFUSE_AT(list, reader->error, "%s falls; put the lower end first", list->key);
+}
+
+static bool read_by_body(Reader *reader, Entry *entry)
+{
+    const Node *given[MAX_BODIES] = {0};
+    for (const Node *item = entry->node->first; item; item = item->next) {
+        char *end = NULL;
+        const long body = strtol(item->key, &end, 10);
+        if (!node_check_slip(item, reader->error)) return false;
+        if (*end || body < 1 || body > entry->count)
+            return REFUSE_AT(item, reader->error, "there is no body '%.60s'; they are numbered from 1 to %d",
+                             item->key, entry->count);
+        if (given[body - 1])
+            return REFUSE_AT(item, reader->error, "duplicate body %ld; keep one of them", body);
+        given[body - 1] = item;
+    }
+    for (int i = 0; i < entry->count; i++) {
+        if (given[i] && !read_item(reader, entry, i, given[i], text_in(given[i]))) return false;
+        if (!given[i] && entry->preset[0] && !read_item(reader, entry, i, entry->node, entry->preset[0]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_values(Reader *reader, Entry *entry)
+{
+    const Setting *setting = entry->setting;
+    const Node *node = entry->node;
+    const bool by_item =
+        setting->shape == RANGE || (setting->shape == PER_BODY && node && node->kind >= NODE_LIST);
+    entry->item_count = by_item ? entry->count : 1;
+    entry->items = TAKE(&reader->study->arena, Item, entry->item_count);
+    if (!entry->items) return OUT_OF_MEMORY(reader->error);
+    if (setting->kind == WORD) {
+        const int word = node ? read_word(node, setting->name, setting->words, reader->error)
+                              : index_of(entry->preset[0], setting->words);
+        if (word >= 0) entry->items->text = setting->words[word], reader->study->constants[entry->slot] = word;
+        return word >= 0;
+    }
+    if (entry->axis >= 0) return read_item(reader, entry, 0, entry->place, setting->name);
+    if (node && !by_item) return read_item(reader, entry, 0, node, text_in(node));
+    if (node)
+        return node->kind == NODE_MAP && setting->shape == PER_BODY ? read_by_body(reader, entry)
+                                                                    : read_listed(reader, entry);
+    if (setting->required)
+        return REFUSE_AT(entry->place, reader->error, "'%s' is missing; give %s", setting->name,
+                         setting->meaning);
+    for (int i = 0; i < entry->item_count && entry->preset[i]; i++)
+        if (!read_item(reader, entry, i, entry->place, entry->preset[i])) return false;
+    return true;
+}
+
+bool read_entry(Reader *reader, Entry *entry)
+{
+    if (entry->progress == READ) return true;
+    entry->progress = BEING_READ;
+    const bool read = read_values(reader, entry);
+    entry->progress = READ;
+    return read;
+}
+/* NOLINTEND(misc-no-recursion) */

@@ -1,0 +1,201 @@
+/* libyaml's events, gathered into a tree. */
+#include "base/basics.h"
+#include "base/text.h"
+#include "study/document.h"
+#include <yaml.h>
+
+enum { MAX_ANCHORS = 64, MAX_COPIED_NODES = 100000, MAX_KEYS = 4096 };
+
+typedef struct {
+    Arena *arena;
+    const char *origin, *bytes;
+    size_t size;
+    Error *error;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    size_t previous_end; /* of the last scalar, in characters */
+    struct {
+        const char *name;
+        const Node *node;
+    } anchors[MAX_ANCHORS];
+    int anchor_count, copied_nodes;
+} YamlReader;
+
+static Node at_line(const YamlReader *reader, size_t line)
+{
+    return (Node){.origin = reader->origin, .line = (int)line + 1};
+}
+
+/* Bytes serve for both UTF-8 and UTF-16 here, as newlines and tabs are ASCII. */
+static bool line_has_tab(const YamlReader *reader, size_t line)
+{
+    for (size_t i = 0, at = 0; i < reader->size && at <= line; at += reader->bytes[i++] == '\n')
+        if (at == line && reader->bytes[i] == '\t') return true;
+    return false;
+}
+
+static bool explain_failure(const YamlReader *reader)
+{
+    const yaml_parser_t *parser = &reader->parser;
+    if (parser->error == YAML_MEMORY_ERROR) return OUT_OF_MEMORY(reader->error);
+    size_t line = parser->problem_mark.line;
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < MIN(parser->problem_offset, reader->size); i++)
+        line += reader->bytes[i] == '\n';
+    const Node place = at_line(reader, line);
+    if (parser->error == YAML_READER_ERROR)
+        return REFUSE_AT(&place, reader->error,
+                         "this is not text in a known encoding (%s); save the study as UTF-8", parser->problem);
+    if (line_has_tab(reader, line))
+        return REFUSE_AT(&place, reader->error, "YAML allows no tab here; use spaces");
+    if (!parser->context)
+        return REFUSE_AT(
+            &place, reader->error,
+            "%s; check the indentation and the space after each colon, and quote text that has a colon",
+            parser->problem);
+    return REFUSE_AT(
+        &place, reader->error,
+        "%s %s that starts on line %zu; check the brackets, the indentation and the space after each colon",
+        parser->problem, parser->context, parser->context_mark.line + 1);
+}
+
+static bool advance(YamlReader *reader)
+{
+    yaml_event_delete(&reader->event);
+    return yaml_parser_parse(&reader->parser, &reader->event) || explain_failure(reader);
+}
+
+static bool read_scalar(YamlReader *reader, Node *node)
+{
+    static const char *const nothing[] = {"", "~", "null", "Null", "NULL", NULL};
+    const yaml_event_t *event = &reader->event;
+    node->text = arena_copy(reader->arena, (const char *)event->data.scalar.value, event->data.scalar.length);
+    if (!node->text) return OUT_OF_MEMORY(reader->error);
+    if (strlen(node->text) != event->data.scalar.length)
+        return REFUSE_AT(node, reader->error, "text cannot hold a NUL; remove it");
+    const bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    node->kind = plain && index_of(node->text, nothing) >= 0 ? NODE_EMPTY : NODE_TEXT;
+    node->cramped = plain && event->start_mark.index == reader->previous_end + 1;
+    reader->previous_end = event->end_mark.index;
+    return true;
+}
+
+static bool check_depth(const YamlReader *reader, const Node *node, int depth)
+{
+    return depth < MAX_DEPTH ||
+           REFUSE_AT(node, reader->error, "the study is nested too deep; the limit is %d levels", MAX_DEPTH);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): `depth` bounds these */
+static bool copy_children(YamlReader *reader, Node *node, int depth)
+{
+    for (Node **link = &node->first; *link; link = &(*link)->next) {
+        if (!check_depth(reader, node, depth)) return false;
+        if (++reader->copied_nodes > MAX_COPIED_NODES)
+            return REFUSE_AT(node, reader->error, "aliases repeat too much; the limit is %d values",
+                             MAX_COPIED_NODES);
+        Node *copy = TAKE(reader->arena, Node, 1);
+        if (!copy) return OUT_OF_MEMORY(reader->error);
+        *copy = **link, *link = copy;
+        if (!copy_children(reader, copy, depth + 1)) return false;
+    }
+    return true;
+}
+
+static bool read_alias(YamlReader *reader, Node *node, int depth)
+{
+    const char *name = (const char *)reader->event.data.alias.anchor;
+    for (int i = reader->anchor_count - 1; i >= 0; i--) {
+        if (!same_text(reader->anchors[i].name, name)) continue;
+        const Node *original = reader->anchors[i].node;
+        node->kind = original->kind, node->text = original->text, node->first = original->first,
+        node->count = original->count;
+        return copy_children(reader, node, depth);
+    }
+    return REFUSE_AT(node, reader->error, "'*%.60s' names no earlier anchor; quote text that starts with '*'",
+                     name);
+}
+
+static bool read_node(YamlReader *reader, int depth, Node **result);
+
+static bool read_entry(YamlReader *reader, const Node *map, int depth, Node **entry)
+{
+    Node *key = NULL;
+    if (!read_node(reader, depth, &key)) return false;
+    if (!key->text) return REFUSE_AT(key, reader->error, "a key must be a name; look for a doubled bracket");
+    if (map->count == MAX_KEYS)
+        return REFUSE_AT(key, reader->error, "too many keys; the limit is %d in one map", MAX_KEYS);
+    const Node *earlier = node_child(map, key->text);
+    if (!advance(reader) || !read_node(reader, depth, entry)) return false;
+    (*entry)->key = key->text, (*entry)->line = key->line, (*entry)->cramped = key->cramped;
+    if (!earlier) return true;
+    return node_check_slip(*entry, reader->error) &&
+           REFUSE_AT(key, reader->error, "duplicate key '%.60s', first given on line %d; keep one of them",
+                     key->text, earlier->line);
+}
+
+static bool read_children(YamlReader *reader, Node *node, int depth)
+{
+    if (!check_depth(reader, node, depth)) return false;
+    for (Node **link = &node->first; advance(reader); link = &(*link)->next, node->count++) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT || reader->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        Node *child = NULL;
+        if (!(node->kind == NODE_MAP ? read_entry(reader, node, depth + 1, &child)
+                                     : read_node(reader, depth + 1, &child)))
+            break;
+        *link = child;
+    }
+    return false;
+}
+
+static bool read_node(YamlReader *reader, int depth, Node **result)
+{
+    const yaml_event_t *event = &reader->event;
+    Node *node = *result = TAKE(reader->arena, Node, 1);
+    if (!node) return OUT_OF_MEMORY(reader->error);
+    *node = at_line(reader, event->start_mark.line);
+    if (event->type == YAML_ALIAS_EVENT) return read_alias(reader, node, depth);
+    const bool scalar = event->type == YAML_SCALAR_EVENT, list = event->type == YAML_SEQUENCE_START_EVENT;
+    const char *anchor = (const char *)(scalar ? event->data.scalar.anchor
+                                        : list ? event->data.sequence_start.anchor
+                                               : event->data.mapping_start.anchor);
+    if (anchor) anchor = arena_copy(reader->arena, anchor, strlen(anchor));
+    node->kind = list ? NODE_LIST : NODE_MAP;
+    if (!(scalar ? read_scalar(reader, node) : read_children(reader, node, depth))) return false;
+    if (!anchor) return true;
+    if (reader->anchor_count == MAX_ANCHORS)
+        return REFUSE_AT(node, reader->error, "too many anchors; the limit is %d", MAX_ANCHORS);
+    reader->anchors[reader->anchor_count].name = anchor;
+    reader->anchors[reader->anchor_count++].node = node;
+    return true;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static bool read_stream(YamlReader *reader, Node **root)
+{
+    *root = TAKE(reader->arena, Node, 1);
+    if (!*root) return OUT_OF_MEMORY(reader->error);
+    **root = at_line(reader, 0);
+    while (advance(reader)) {
+        if (reader->event.type == YAML_STREAM_END_EVENT) return true;
+        if (reader->event.type != YAML_DOCUMENT_START_EVENT) continue;
+        Node *document = NULL;
+        if (!advance(reader) || !read_node(reader, 0, &document)) return false;
+        if ((*root)->kind == NODE_EMPTY)
+            *root = document;
+        else if (document->kind != NODE_EMPTY)
+            return REFUSE_AT(document, reader->error, "a second document starts here; a file holds one study");
+    }
+    return false;
+}
+
+bool document_parse(Arena *arena, const char *origin, const char *bytes, size_t size, Node **root, Error *error)
+{
+    YamlReader reader = {arena, origin, bytes, size, error, .previous_end = SIZE_MAX - 1};
+    if (!yaml_parser_initialize(&reader.parser)) return OUT_OF_MEMORY(error);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, size);
+    const bool read = read_stream(&reader, root);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return read;
+}
