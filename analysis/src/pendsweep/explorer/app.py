@@ -1,6 +1,5 @@
 """The web application: the page's files, and the five questions that the page asks."""
 
-import math
 from importlib.resources import files
 
 from flask import Flask, Response, request, send_file
@@ -11,20 +10,21 @@ from pendsweep.explorer.guard import guard
 from pendsweep.explorer.map_view import MapView
 from pendsweep.explorer.questions import FieldError, Json, field_text, optional, required
 from pendsweep.explorer.simulator import in_form_units, load_presets, simulate
-from pendsweep.explorer.tracer import Tracer
+from pendsweep.explorer.tracer import Tracer, plain_number
 
 LARGEST_REQUEST_BYTES = 64 * 1024
 USUAL_SPACING = 8 / 3
 
 
-def drawn_spacing(model: Json, parameters: Json) -> float:
+def defaults_of(model: Json) -> Json:
+    parameters = {setting["name"]: setting["default"] for setting in model["parameters"]}
+    return parameters | {"duration": model["duration"]}
+
+
+def drawn_spacing(settings: Json) -> float:
     """The distance between a chain's pivots in units of a. It affects only the drawing."""
-    given = {setting["name"]: setting["default"] for setting in model["parameters"]} | parameters
-    try:
-        spacing = float(given["d"]) / float(given["a"])
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return USUAL_SPACING  # not a chain, or an expression, which only the program can evaluate
-    return min(max(spacing, 0.5), 8) if math.isfinite(spacing) else USUAL_SPACING
+    d, a = plain_number(settings.get("d")), plain_number(settings.get("a"))
+    return min(max(d / a, 0.5), 8) if d and a else USUAL_SPACING
 
 
 def question() -> Json:
@@ -98,20 +98,25 @@ def create_app(tracer: Tracer, view: MapView | None, token: str) -> Flask:
         options = compare_option(asked)
         for name, value in place.items():
             options += ["--at", f"{name}={value!r}"]
-        if (event := optional(asked, "event", int)) is not None:
-            options += ["--event", str(event)]
+        settings = defaults_of(model_named(source.model)) | source.settings
+        settings |= {name: value for name, value in place.items() if name in settings}
         if duration := field_text(asked, "duration"):
             # Quoted, so that it is one value whatever YAML would make of it.
             options += ["--set", "duration='{}'".format(duration.replace("'", "''"))]
-        spacing = drawn_spacing(model_named(source.model), source.parameters | place)
-        return tracer.trace(source.path, options) | {"model": source.model, "spacing": spacing}
+            settings["duration"] = duration
+        if (event := optional(asked, "event", int)) is not None:
+            options += ["--event", str(event)]
+            del settings["duration"]
+        motion = tracer.trace(source.path, options, settings)
+        return motion | {"model": source.model, "spacing": drawn_spacing(settings)}
 
     @app.post("/api/simulate")
     def simulation() -> Json:
         asked = question()
         model, fields = model_named(required(asked, "model", str)), required(asked, "fields", dict)
-        motion = simulate(tracer, model, fields, compare_option(asked))
-        parameters = {field.removeprefix("parameters."): text for field, text in fields.items() if text}
-        return motion | {"model": model["name"], "spacing": drawn_spacing(model, parameters)}
+        typed = {field.removeprefix("parameters."): text for field, text in fields.items() if text}
+        settings = defaults_of(model) | typed
+        motion = simulate(tracer, model, fields, compare_option(asked), settings)
+        return motion | {"model": model["name"], "spacing": drawn_spacing(settings)}
 
     return app

@@ -83,7 +83,7 @@ class MapView:
             self._study = Slice(data).study
             self._grid = [str(name) for name in data["status"].dims]
         self.model = str(self._study.get("model"))
-        self.parameters = self._section("parameters")
+        self.settings = self._section("parameters") | {"duration": self._study.get("duration")}
 
     @property
     def path(self) -> Path:

@@ -41,4 +41,4 @@
   fields: {start.stretch: "0.3, -0.4854", duration: "20"}
 - title: Chaos
   model: elastic
-  fields: {start.r: "1", start.theta: "180 / pi", start.r_dot: "1", start.omega: "1", duration: "60"}
+  fields: {start.r: "1", start.theta: "180 / pi", start.r_dot: "1", start.omega: "1", duration: "40"}

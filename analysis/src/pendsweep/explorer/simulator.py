@@ -62,13 +62,13 @@ def study_lines(model: Json, fields: Json) -> list[tuple[str | None, str]]:
     return lines
 
 
-def simulate(tracer: Tracer, model: Json, fields: Json, options: list[str]) -> Json:
+def simulate(tracer: Tracer, model: Json, fields: Json, options: list[str], settings: Json) -> Json:
     lines = study_lines(model, fields)
     with tempfile.TemporaryDirectory(prefix="pendsweep-explore-") as folder:
         study = Path(folder) / "study.yaml"
         study.write_text("".join(f"{text}\n" for _, text in lines), "utf-8")
         try:
-            return tracer.trace(study, options)
+            return tracer.trace(study, options, settings)
         except ProgramError as error:
             field_on_line = {number: field for number, (field, _) in enumerate(lines, 1)}
             if field := field_on_line.get(error.line or 0):

@@ -14,6 +14,7 @@ from pendsweep.explorer.questions import Json
 
 MOST_ROWS = 4000
 MOST_NUMBERS = 400_000
+COLUMNS_A_BODY = 6  # of the chain, the only model whose table can be wide
 LONGER_THAN_ANY_RUN = 1e12
 
 
@@ -23,6 +24,15 @@ class ProgramError(PendsweepError):
     def __init__(self, complaint: str, line: int | None) -> None:
         super().__init__(complaint)
         self.line = line
+
+
+def plain_number(value: object) -> float | None:
+    """The value, if it is a positive number of ordinary size rather than an expression."""
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return number if 1e-100 < number < 1e100 else None
 
 
 def round_interval(least: float) -> float:
@@ -53,20 +63,26 @@ class Tracer:
         except (ValueError, KeyError, TypeError):
             raise PendsweepError(f"{self.program} does not describe its models as pendsweep does") from None
 
-    def trace(self, source: Path, options: Sequence[str]) -> Json:
-        """The trajectory of a study or map as CSV, sampled as finely as the bounds allow."""
+    def trace(self, source: Path, options: Sequence[str], settings: Json) -> Json:
+        """The trajectory of a study or map as CSV, sampled as finely as the bounds allow.
+
+        `settings` holds what is known of the point's parameters and duration, which may save a run.
+        """
         deadline = time.monotonic() + self.seconds_allowed
 
         def sample(every: float) -> tuple[str, list[str]]:
             arguments = ["trace", str(source), *options, "--every", repr(every)]
             return self._call(arguments, source, deadline - time.monotonic())
 
-        # The duration may be an expression or an orbit's period, which only the program can work out.
-        last_row = sample(LONGER_THAN_ANY_RUN)[0].splitlines()[-1].split(",")
-        duration = float(last_row[0])
-        if not duration > 0:
-            raise PendsweepError("this run has no duration, so there is no motion to show")
-        every = round_interval(duration / min(MOST_ROWS, MOST_NUMBERS // len(last_row)))
+        duration, bodies = plain_number(settings.get("duration")), plain_number(settings.get("n", 2))
+        if duration and bodies:
+            columns = 2 + COLUMNS_A_BODY * bodies
+        else:  # an expression, or an orbit's period, which only the program can work out
+            last_row = sample(LONGER_THAN_ANY_RUN)[0].splitlines()[-1].split(",")
+            duration, columns = plain_number(last_row[0]), len(last_row)
+        if not duration:
+            raise PendsweepError("this run is too short to show any motion")
+        every = round_interval(duration / min(MOST_ROWS, MOST_NUMBERS / columns))
         csv, warnings = sample(every)
         return {"csv": csv, "warnings": warnings, "every": every}
 

@@ -97,6 +97,7 @@ export class MapPanel {
   }
 
   async refresh() {
+    byId("map-panel").ariaBusy = true;
     try {
       if (this.isSliceStale) await this.showSlice();
       await this.showPoint();
@@ -104,6 +105,8 @@ export class MapPanel {
     } catch (error) {
       showMessage("map-error", error.message);
       return;
+    } finally {
+      byId("map-panel").ariaBusy = false;
     }
     if (this.isTraceStale && !byId("map-panel").hidden) this.trace();
   }
