@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# The set-up that jobs/quick-start.sh, tests/run.sh and .ci/run share. Source it from the project's root.
+#
+# What is already usable, from the system, a module or conda, is left alone. The rest comes from the packages of
+# Debian or Ubuntu, as root or through sudo, and Python's packages go into .venv.
+
+# nproc would otherwise report OMP_NUM_THREADS.
+cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+missing_packages=()
+
+say() { printf '\n== %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+# want_command COMMAND PACKAGE...
+want_command() { have "$1" || missing_packages+=("${@:2}"); }
+
+# CMake itself is asked, because it is what has to find the libraries. The arguments are its options.
+can_configure() {
+    local scratch status=0
+    scratch=$(mktemp -d)
+    cmake -S . -B "$scratch" "$@" >/dev/null 2>&1 || status=$?
+    rm -rf "$scratch"
+    return "$status"
+}
+
+want_build_tools() {
+    if ! can_configure; then
+        missing_packages+=(cmake make gcc libc6-dev libopenmpi-dev libnetcdf-dev libyaml-dev liblapacke-dev
+            zlib1g-dev)
+    fi
+    want_command mpirun openmpi-bin
+    python3 -c 'import ensurepip, venv' 2>/dev/null || missing_packages+=(python3 python3-venv)
+}
+
+# Fails, naming the packages, where they cannot be installed.
+install_missing_packages() {
+    ((${#missing_packages[@]})) || return 0
+    local packages=("${missing_packages[@]}") as_root=()
+    missing_packages=()
+    ((EUID == 0)) || as_root=(sudo)
+    say "Missing: ${packages[*]}"
+    if ! have apt-get || { ((EUID != 0)) && ! { have sudo && sudo true; }; }; then
+        say "Installing these takes Debian or Ubuntu, and root or sudo. Elsewhere, load them as modules or" \
+            "from conda, and name their folders in CMAKE_PREFIX_PATH."
+        return 1
+    fi
+    say "Installing them with apt-get"
+    # One broken source in the machine's list fails the update, though the others are usable.
+    "${as_root[@]}" apt-get update -qq || say "Going on with the package lists that could be read"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${packages[@]}" </dev/null >/dev/null
+}
+
+# The arguments are those of `pip install`.
+install_python_packages() {
+    say "Installing into .venv: $*"
+    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+# build_in FOLDER [CMAKE OPTION]...
+build_in() {
+    say "Building in $1/"
+    cmake -S . -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "${@:2}"
+    cmake --build "$1" --parallel "$cores"
+}
