@@ -37,7 +37,7 @@ import_library(yaml yaml.h yaml)
 import_library(lapacke lapacke.h lapacke openblas flexiblas)
 
 add_subdirectory(src)
-include(cmake/Install.cmake OPTIONAL)
+include(cmake/Install.cmake)
 
 if(PENDSWEEP_TESTS)
   enable_testing()
