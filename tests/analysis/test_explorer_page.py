@@ -28,6 +28,7 @@ STUDY = {
     },
     "parameters": {"damping": "fade"},
     "start": {"theta": [0, 0, "amplitude"]},
+    "duration": 4.1,
     "measure": ["linear_error", "transfer", "final_state"],
 }
 expect.set_options(timeout=20_000)

@@ -179,6 +179,7 @@ class MapView:
         axis = self._section("axes").get(str(coordinate.name))
         return {
             "size": coordinate.size,
+            "of_grid": coordinate.name in self._grid,
             "name": coordinate.name,
             "units": str(coordinate.attrs.get("units", "1")),
             "log": isinstance(axis, dict) and axis.get("scale") == "log" and bool(coordinate[0] > 0),

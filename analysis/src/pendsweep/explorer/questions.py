@@ -12,7 +12,8 @@ class FieldError(PendsweepError):
     """A mistake in one field of the form, which the page then marks."""
 
     def __init__(self, field: str, complaint: str) -> None:
-        super().__init__(f"{field.rpartition('.')[2]}: {complaint}")
+        name = field.rpartition(".")[2]
+        super().__init__(complaint if complaint.startswith(f"{name} ") else f"{name}: {complaint}")
         self.field = field
 
 

@@ -16,6 +16,7 @@ MOST_ROWS = 4000
 MOST_NUMBERS = 400_000
 COLUMNS_A_BODY = 6  # of the chain, the only model whose table can be wide
 LONGER_THAN_ANY_RUN = 1e12
+SECONDS_TO_DESCRIBE = 30
 
 
 class ProgramError(PendsweepError):
@@ -57,7 +58,7 @@ class Tracer:
     seconds_allowed: float
 
     def models(self) -> list[Json]:
-        output, _ = self._call(["describe", "--json"], None, self.seconds_allowed)
+        output, _ = self._call(["describe", "--json"], None, max(self.seconds_allowed, SECONDS_TO_DESCRIBE))
         try:
             return list(json.loads(output)["models"])
         except (ValueError, KeyError, TypeError):

@@ -1,7 +1,7 @@
 // The stack of charts against time, with a cursor that follows the animation.
 
 import { byId, element } from "./dom.js";
-import { AXIS, FONT, INK, colourOf, plotConfig } from "./theme.js";
+import { AXIS, FONT, INK, colourOfBody, plotConfig } from "./theme.js";
 
 const MARGIN = { l: 62, r: 20, t: 30, b: 40 };
 const PANEL_HEIGHT = 150;
@@ -10,7 +10,7 @@ const MOST_BODIES = 8;
 const DEGREES = 180 / Math.PI;
 
 export const comparedName = (table) =>
-  table.compared === "_lin" || table.compared === "_linear" ? "linear model" : `${table.compared.slice(1)} springs`;
+  table.compared === "_lin" ? "linear model" : `${table.compared.slice(1)} springs`;
 
 // A long chain is shown by a few bodies spread along it; the downloaded table has them all.
 function shownBodies({ bodies }) {
@@ -25,16 +25,18 @@ function panelsOf(model, table) {
       y: table.column(column(body)).map((value) => value * factor),
       name: `body ${body}`,
       legendgroup: `${body}`,
-      line: { color: colourOf(body - 1), dash, width, simplify: false },
+      line: { color: colourOfBody(body, table.bodies), dash, width, simplify: false },
     }));
   const dotted = { dash: "dot", width: 1 };
   const other = table.compared && comparedName(table);
 
-  const angles = curves((body) => `theta${body}`, { factor: DEGREES });
+  // The pair goes round and round, which is easier to count in turns.
+  const [units, factor] = model === "pair" ? ["turns", DEGREES / 360] : ["deg", DEGREES];
+  const angles = curves((body) => `theta${body}`, { factor });
   angles.forEach((curve) => (curve.showlegend = true));
-  if (other) angles.push(...curves((body) => `theta${body}${table.compared}`, { factor: DEGREES, ...dotted }));
+  if (other) angles.push(...curves((body) => `theta${body}${table.compared}`, { factor, ...dotted }));
   const angle = model === "elastic" ? "Angle from +x (hanging is −90°)" : "Angle";
-  const panels = [{ title: other ? `${angle}; dotted: ${other}` : angle, units: "deg", curves: angles }];
+  const panels = [{ title: other ? `${angle}; dotted: ${other}` : angle, units, curves: angles }];
 
   if (model === "elastic") {
     angles.forEach(breakAtWraps);
@@ -42,16 +44,17 @@ function panelsOf(model, table) {
     const both = [...curves((body) => `x${body}_diff`), ...curves((body) => `y${body}_diff`, dotted)];
     panels.push({ title: `Difference from the ${other}, in x and (dotted) y`, units: "m", curves: both });
   } else if (other) {
-    const differences = curves((body) => `theta${body}_diff`, { factor: DEGREES });
-    panels.push({ title: `Difference from the ${other}`, units: "deg", curves: differences });
+    const differences = curves((body) => `theta${body}_diff`, { factor });
+    panels.push({ title: `Difference from the ${other}`, units, curves: differences });
   } else {
     panels.push({ title: "Angular velocity", units: "", curves: curves((body) => `omega${body}`) });
   }
 
   const energies = curves((body) => `energy${body}`);
-  // The pair's total includes the work of the torques, which would dwarf the rest.
+  // Elsewhere the total would dwarf the rest, and waits in the legend until it is clicked.
+  const isTotalAlike = model === "chain" && table.bodies.length <= MOST_BODIES;
   const total = { y: table.column("energy"), name: "total", line: { color: INK, width: 1 }, showlegend: true };
-  energies.push({ ...total, visible: model === "chain" ? true : "legendonly" });
+  energies.push({ ...total, visible: isTotalAlike || "legendonly" });
   return [...panels, { title: "Energy of each body", units: model === "pair" ? "" : "J", curves: energies }];
 }
 
@@ -71,15 +74,16 @@ export class Charts {
   async show(model, table) {
     const panels = panelsOf(model, table);
     const inner = panels.length * (PANEL_HEIGHT + GAP) - GAP;
+    const timeLabel = model === "pair" ? "time" : "time (s)";
     const layout = {
       font: FONT,
       margin: { ...MARGIN, autoexpand: false },
       legend: { orientation: "h", x: 0, y: -MARGIN.b / inner, yanchor: "top", tracegroupgap: 0 },
       hovermode: "closest",
       annotations: [],
-      xaxis: { ...AXIS, anchor: `y${panels.length}`, title: { text: model === "pair" ? "time" : "time (s)", standoff: 4 } },
+      xaxis: { ...AXIS, anchor: `y${panels.length}`, title: { text: timeLabel, standoff: 4 } },
     };
-    layout.margin.b += 26;
+    layout.margin.b += table.bodies.length > 4 ? 66 : 26; // room for the legend
     const traces = panels.flatMap((panel, i) => {
       const axis = i ? i + 1 : "";
       const top = 1 - (i * (PANEL_HEIGHT + GAP)) / inner;
@@ -87,7 +91,8 @@ export class Charts {
       layout[`yaxis${axis}`] = { ...AXIS, domain, exponentformat: "e", title: { text: panel.units } };
       const place = { xref: "paper", yref: "paper", x: 0, y: top, xanchor: "left", yanchor: "bottom" };
       layout.annotations.push({ ...place, text: `<b>${panel.title}</b>`, showarrow: false });
-      return panel.curves.map((curve) => ({ x: table.time, yaxis: `y${axis}`, mode: "lines", showlegend: false, ...curve }));
+      const shared = { x: table.time, yaxis: `y${axis}`, mode: "lines", showlegend: false };
+      return panel.curves.map((curve) => ({ ...shared, ...curve }));
     });
     this.plot.style.height = `${inner + layout.margin.t + layout.margin.b}px`;
     Object.assign(this.cursor.style, { top: `${this.plot.offsetTop + MARGIN.t}px`, height: `${inner}px` });

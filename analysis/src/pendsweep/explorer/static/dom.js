@@ -19,7 +19,7 @@ export function showMessage(id, text) {
   byId(id).hidden = !text;
 }
 
-export const rounded = (number) => (Number.isInteger(number) ? `${number}` : `${Number(number.toPrecision(5))}`);
+export const rounded = (number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(5)));
 
 // The files' "N m-1" as people write it, "N/m"; empty for a pure number.
 export function readable(units) {

@@ -50,7 +50,8 @@ export class MapPanel {
 
   listDimensions() {
     const before = byId("across").value;
-    fillSelect(byId("across"), named(this.dimensions), this.dimensions.includes(before) ? before : this.dimensions[0]);
+    const { dimensions } = this;
+    fillSelect(byId("across"), named(dimensions), dimensions.includes(before) ? before : dimensions[0]);
     this.listUp();
   }
 
@@ -66,13 +67,15 @@ export class MapPanel {
     const slider = (name) => {
       const input = element("input", { type: "range", name, max: this.map.dimensions[name].size - 1 });
       input.value = this.at[name];
+      input.disabled = input.max === "0";
       input.oninput = () => {
         this.isSliceStale = true;
         this.move({ [name]: input.valueAsNumber });
       };
       return element("label", {}, element("span", {}, name), input);
     };
-    byId("sliders").replaceChildren(...this.dimensions.filter((name) => !this.shown.includes(name)).map(slider));
+    const others = this.dimensions.filter((name) => !this.shown.includes(name));
+    byId("sliders").replaceChildren(...others.map(slider));
   }
 
   changeView(rebuildControls) {
@@ -87,7 +90,7 @@ export class MapPanel {
 
   move(indices) {
     Object.assign(this.at, indices);
-    this.isTraceStale ||= Object.keys(indices).some((name) => this.map.axes.includes(name) || name === "direction");
+    this.isTraceStale ||= Object.keys(indices).some((name) => this.map.dimensions[name].of_grid);
     this.enqueue(() => this.refresh());
   }
 
@@ -135,7 +138,8 @@ export class MapPanel {
     const way = "direction" in coordinates ? [coordinates.direction ? "backwards" : "forwards"] : [];
     this.caption = [...this.map.axes.map(describe), ...way].join(", ") || this.map.title;
     for (const input of byId("sliders").querySelectorAll("input")) {
-      input.previousSibling.textContent = input.name === "direction" ? `direction: ${way}` : describe(input.name);
+      const { name, previousSibling: label } = input;
+      label.textContent = name === "direction" ? `direction: ${way}` : describe(name);
     }
     const entry = (value) => [
       element("dt", { title: value.meaning }, value.name),

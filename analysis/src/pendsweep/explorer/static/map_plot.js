@@ -22,19 +22,23 @@ function wordColours(words, rows) {
 
 function picture(variable, slice) {
   const { words } = variable;
+  const title = { text: plotText(labelOf(variable)), side: "right" };
   const numbers = {
     z: slice.rows,
     hovertemplate: "%{x:.5~g}, %{y:.5~g}<br><b>%{z:.5~g}</b><extra></extra>",
     colorscale: "Viridis",
-    colorbar: { thickness: 14, exponentformat: "e", title: { text: plotText(labelOf(variable)), side: "right" } },
+    colorbar: { thickness: 14, exponentformat: "e", title },
   };
   const grid = { type: "heatmap", x: slice.across.values, y: slice.up.values, hoverongaps: true };
   return { ...grid, ...(words ? wordColours(words, slice.rows) : numbers) };
 }
 
-function line({ words }, slice) {
+// A list such as a branch's steps is padded to the length of its dimension; the padding is left out.
+function line({ words }, slice, dimension) {
+  const [values] = slice.rows;
+  const y = dimension.of_grid ? values : values.slice(0, values.findLastIndex((value) => value !== null) + 1);
   const mode = words ? "markers" : "lines+markers";
-  return { x: slice.across.values, y: slice.rows[0], mode, marker: { size: 5, color: COLOURS[0] }, hoverinfo: "x+y" };
+  return { x: slice.across.values, y, mode, marker: { size: 5, color: COLOURS[0] }, hoverinfo: "x+y" };
 }
 
 const axisOf = (quantity) => ({
@@ -74,7 +78,9 @@ export class MapPlot {
       layout[axis] = axisOf(dimension);
       if (ranges[name]) layout[axis].range = dimension.log ? ranges[name].map(Math.log10) : [...ranges[name]];
     }
-    await Plotly.react(this.node, [(slice.up ? picture : line)(variable, slice)], layout, plotConfig());
+    const across = this.dimensions[slice.across.name];
+    const drawn = slice.up ? picture(variable, slice) : line(variable, slice, across);
+    await Plotly.react(this.node, [drawn], layout, plotConfig());
     if (!isFirst) return;
     this.node.on("plotly_click", ({ points }) => this.pick(points[0]));
     this.node.on("plotly_relayout", (change) => {
@@ -109,7 +115,8 @@ export class MapPlot {
     const { across, up } = this.slice;
     const x = coordinates[across.name];
     const anchor = { xsizemode: "pixel", ysizemode: "pixel", xanchor: x, yanchor: coordinates[up?.name] };
-    const ring = (color, width) => ({ type: "circle", ...anchor, x0: -7, x1: 7, y0: -7, y1: 7, line: { color, width } });
+    const circle = { type: "circle", ...anchor, x0: -7, x1: 7, y0: -7, y1: 7 };
+    const ring = (color, width) => ({ ...circle, line: { color, width } });
     const upright = { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: INK, width: 1 } };
     return Plotly.relayout(this.node, { shapes: up ? [ring(INK, 4), ring("white", 2)] : [upright] });
   }

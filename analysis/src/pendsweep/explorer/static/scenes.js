@@ -1,9 +1,10 @@
 // How each model looks. A scene is the box that holds the whole motion, and a function that draws one moment.
 
-import { INK, colourOf } from "./theme.js";
+import { INK, colourOf, colourOfBody } from "./theme.js";
 
 const FRAME = "#9aa5b1";
 const SPRING = "#616e7c";
+const WIDEST_CHAIN = 24; // beyond this the pivots are drawn closer, so that the rods stay visible
 const TRAIL_SECONDS = 3;
 
 const onRod = (pivot, length, angle) => [pivot + length * Math.sin(angle), -length * Math.cos(angle)];
@@ -19,7 +20,7 @@ function boxAround(points) {
 
 // Lengths are in units of a, so a rod is 2 long and its springs sit half way down.
 function chain(table, spacing) {
-  const pivot = (body) => (body - 1) * spacing;
+  const pivot = (body) => (body - 1) * Math.min(spacing, WIDEST_CHAIN / table.bodies.length);
   const path = (body) => table.column(`theta${body}`).map((angle) => onRod(pivot(body), 2, angle));
   const beam = [[-0.6, 0], [pivot(table.bodies.length) + 0.6, 0]];
 
@@ -28,7 +29,7 @@ function chain(table, spacing) {
     for (const body of table.bodies) {
       const bob = onRod(pivot(body), 2, value(`theta${body}${ending}`));
       pen.line([[pivot(body), 0], bob], INK, Math.min(2.5, size / 2));
-      pen.disc(bob, Math.max(1.5, size), colourOf(body - 1));
+      pen.disc(bob, Math.max(1.5, size), colourOfBody(body, table.bodies));
     }
   }
 
@@ -51,7 +52,10 @@ function chain(table, spacing) {
 // Two pendulums on one shaft, seen at a slant, with the torsion spring wound between them.
 function pair(table) {
   const [length, slant, coils] = [2.6, 0.6, 9];
-  const around = (along, radius, angle) => [along + slant * radius * Math.sin(angle), -radius * Math.cos(angle)];
+  const around = (along, radius, angle) => [
+    along + slant * radius * Math.sin(angle),
+    -radius * Math.cos(angle),
+  ];
   const curve = (count, place) => Array.from({ length: count + 1 }, (_, i) => place(i / count));
 
   function draw(pen, time) {
@@ -72,7 +76,8 @@ function pair(table) {
 }
 
 function elastic(table) {
-  const paths = table.bodies.map((body) => table.column(`x${body}`).map((x, i) => [x, table.column(`y${body}`)[i]]));
+  const pathOf = (body) => table.column(`x${body}`).map((x, i) => [x, table.column(`y${body}`)[i]]);
+  const paths = table.bodies.map(pathOf);
 
   function drawSprings(pen, value, ending) {
     const bobs = table.bodies.map((body) => [value(`x${body}${ending}`), value(`y${body}${ending}`)]);

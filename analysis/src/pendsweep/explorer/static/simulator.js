@@ -4,8 +4,9 @@ import { ask } from "./api.js";
 import { byId, comparisonChoices, element, fillSelect, labelOf } from "./dom.js";
 
 function field(name, setting, choices = setting.words?.map((word) => [word, word])) {
-  const input = choices ? element("select", { name }) : element("input", { name, placeholder: setting.default ?? "" });
+  const input = element(choices ? "select" : "input", { name });
   if (choices) fillSelect(input, choices, setting.default);
+  else input.placeholder = setting.default ?? "";
   const caption = element("span", {}, element("b", {}, labelOf(setting)), setting.meaning);
   return element("label", { title: setting.allowed ?? "" }, caption, input);
 }
@@ -42,7 +43,8 @@ export class Simulator {
     const model = this.models.find(({ name }) => name === byId("model").value);
     const fieldsOf = (group) => model[group].map((setting) => field(`${group}.${setting.name}`, setting));
     const laws = comparisonChoices(model);
-    const duration = { name: "duration", units: model.name === "pair" ? "" : "s", meaning: "", default: model.duration };
+    const units = model.name === "pair" ? "" : "s";
+    const duration = { name: "duration", units, meaning: "", default: model.duration };
     byId("model-summary").textContent = `${model.summary[0].toUpperCase()}${model.summary.slice(1)}.`;
     byId("parameter-fields").replaceChildren(...fieldsOf("parameters"));
     byId("start-fields").replaceChildren(...fieldsOf("start"));

@@ -8,6 +8,10 @@ export const AXIS = { gridcolor: "#eceff3", zerolinecolor: "#d9dfe6", linecolor:
 
 export const colourOf = (index) => COLOURS[index % COLOURS.length];
 
+// In a chain with more bodies than there are colours, neighbours share one.
+export const colourOfBody = (body, { length }) =>
+  colourOf(Math.round((body - 1) * Math.min(1, (COLOURS.length - 1) / (length - 1))));
+
 // The buttons are listed so that none that links to a web service can appear.
 export const plotConfig = () => ({
   responsive: true,
