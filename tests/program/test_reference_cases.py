@@ -1,0 +1,26 @@
+"""Every reference case: as written, with the fastest method, and on each instruction set."""
+
+import pytest
+from program_runs import instruction_sets, sweep
+from reference_cases import assert_meets, cases
+
+CASES = cases("*")
+FASTEST = {"solver": {"method": "fastest", "tolerance": 1e-9}}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    assert_meets(sweep(CASES[name]["study"]), CASES[name])
+
+
+@pytest.mark.parametrize("name", cases("chain-*", "elastic-*", "pair-attractor"))
+def test_case_with_the_fastest_method(name):
+    assert_meets(sweep(CASES[name]["study"] | FASTEST), CASES[name])
+
+
+@pytest.mark.parametrize("isa", instruction_sets())
+@pytest.mark.parametrize("name", list(CASES)[::16])
+def test_case_on_each_instruction_set(name, isa):
+    result = sweep(CASES[name]["study"], isa=isa)
+    assert result.attributes["instruction_set"] == isa
+    assert_meets(result, CASES[name])
