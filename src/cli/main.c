@@ -1,5 +1,6 @@
 #include "base/version.h"
 #include "cli/cli.h"
+#include "numerics/eigen.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -72,6 +73,7 @@ static bool obey(int count, char **words, bool speaks, Error *error)
 int main(int count, char **words)
 {
     Error error = {OUTCOME_FAILED, "failed"};
+    end_blas_threads();
     signal(SIGXFSZ, SIG_IGN); /* a write then fails with its cause, and the work stays resumable */
     bool done = obey(count - 1, words + 1, launcher_rank() <= 0, &error);
     if (fflush(stdout) && done) done = FAIL(&error, "cannot write to standard output: %s", strerror(errno));

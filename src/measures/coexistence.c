@@ -47,24 +47,16 @@ static void sample_cube(uint64_t seed, int index, double *cube)
     }
 }
 
-/* The sines act as loads of at most 1 on a damped linear system.  The box is all that such loads can sustain,
- * so every attractor lies inside it. */
+/* The sines act as loads of at most 1 on a damped linear system.  The box holds all that such loads can
+ * sustain, and so every attractor. */
 static void place_in_box(Pair pair, const double *cube, double *state)
 {
-    const double damping = pair.damping;
-    if (pair.k == 0) {
-        for (int i = 0; i < 2; i++) {
-            state[i] = M_PI * cube[i];
-            state[2 + i] = (pair.I + (i ? -pair.Ic : pair.Ic) + cube[2 + i]) / damping;
-        }
-        return;
-    }
-    const double ringing = 2 * pair.k - square(damping) / 4;
-    const double resonance = ringing > 0 ? 1 / tanh(M_PI * damping / (4 * sqrt(ringing))) : 1;
-    const double mean = M_PI * cube[0], separation = (pair.Ic + resonance * cube[1]) / pair.k;
-    const double speed = (pair.I + cube[2]) / damping, parting = 4 / damping * cube[3];
-    state[0] = mean + separation / 2, state[1] = mean - separation / 2;
-    state[2] = speed + parting / 2, state[3] = speed - parting / 2;
+    const double ringing = 2 * pair.k - square(pair.damping) / 4;
+    const double resonance = ringing > 0 ? 1 / tanh(M_PI * pair.damping / (4 * sqrt(ringing))) : 1;
+    const double separation = pair.k > 0 ? (pair.Ic + resonance * cube[1]) / pair.k : M_PI * cube[1];
+    const double load = fabs(pair.I) + 1 + (pair.k > 0 ? MIN(resonance, 2) : fabs(pair.Ic));
+    state[0] = M_PI * cube[0] + separation / 2, state[1] = M_PI * cube[0] - separation / 2;
+    for (int i = 2; i < 4; i++) state[i] = load / pair.damping * cube[i];
 }
 
 static bool near(double a, double b, double tolerance) { return fabs(a - b) <= tolerance; }

@@ -68,7 +68,34 @@ INLINE void raise_sharpness(Law law, int n, const Flow *flow, Rows peaks)
     static void name##_sample(const Flow *flow, Rows sample) { take_sample(law, SIZE(flow), flow, sample); } \
     static void name##_sharpness(const Flow *flow, Rows peak) { raise_sharpness(law, SIZE(flow), flow, peak); }
 
-#define DEFINE_STEPPERS(name, law)                                                                            \
+/* With sines and cosines of radius sqrt(k/4m), the vector law needs half the multiplications:
+ * force_i = torque_i - sin_i (gravity + cos_(i-1) + cos_(i+1)) + cos_i (sin_(i-1) + sin_(i+1)). */
+INLINE real rescale_vector_law(const real *p, int n, real *adapted)
+{
+    const real spring = larger(p[SPRING], splat(1e-200)), inverse = inverse_root(spring);
+    adapted[DAMPING] = p[DAMPING], adapted[GRAVITY] = p[GRAVITY] * inverse;
+    EACH(i, n) adapted[TORQUE + i] = p[TORQUE + i];
+    return spring * inverse;
+}
+
+INLINE void rescaled_vector_force(const real *p, int n, const real *q, const real *sine, const real *cosine,
+                                  real *force)
+{
+    (void)q;
+    EACH(i, n) {
+        const int left = i - 1, right = i + 1;
+        real restoring = p[GRAVITY];
+        if (left >= 0) restoring += cosine[left];
+        if (right < n) restoring += cosine[right];
+        force[i] = p[TORQUE + i] - sine[i] * restoring;
+        if (n > 1)
+            force[i] += cosine[i] * (left < 0     ? sine[right]
+                                     : right == n ? sine[left]
+                                                  : sine[left] + sine[right]);
+    }
+}
+
+#define DEFINE_STEPPERS(name, law, carried_force, rescale)                                                    \
     INLINE void name##_inline(const real *p, int n, const real *q, const real *s, const real *c, real *force) \
     {                                                                                                         \
         chain_force(law, p, n, q, s, c, force);                                                               \
@@ -77,14 +104,17 @@ INLINE void raise_sharpness(Law law, int n, const Flow *flow, Rows peaks)
     {                                                                                                         \
         inline_split(name##_inline, SIZE(flow), MAX_GROUP, flow, steps);                                      \
     }                                                                                                         \
-    static void name##_damped(Flow *flow, int steps)                                                          \
+    INTERLEAVED static void name##_damped(Flow *flow, int steps)                                              \
     {                                                                                                         \
-        inline_carried_rk4(name##_inline, SIZE(flow), MAX_GROUP, true, flow, steps);                          \
+        inline_carried_rk4(carried_force, rescale, SIZE(flow), RK4_GROUP, true, flow, steps);                 \
     }                                                                                                         \
-    static void name##_undamped(Flow *flow, int steps)                                                        \
+    INTERLEAVED static void name##_undamped(Flow *flow, int steps)                                            \
     {                                                                                                         \
-        inline_carried_rk4(name##_inline, SIZE(flow), MAX_GROUP, false, flow, steps);                         \
+        inline_carried_rk4(carried_force, rescale, SIZE(flow), RK4_GROUP, false, flow, steps);                \
     }
+
+/* A step of RK4 holds so many values that longer chains fill the registers alone. */
+enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
 
 #define LAW_EQUATIONS(name)                                                                         \
     {                                                                                               \
@@ -95,9 +125,9 @@ DEFINE_LAW(vector, LAW_VECTOR)
 DEFINE_LAW(horizontal, LAW_HORIZONTAL)
 DEFINE_LAW(real, LAW_REAL)
 DEFINE_LAW(linear, LAW_LINEAR)
-DEFINE_STEPPERS(vector, LAW_VECTOR)
-DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL)
-DEFINE_STEPPERS(real, LAW_REAL)
+DEFINE_STEPPERS(vector, LAW_VECTOR, rescaled_vector_force, rescale_vector_law)
+DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL, horizontal_inline, NULL)
+DEFINE_STEPPERS(real, LAW_REAL, real_inline, NULL)
 
 const Equations KERNEL(SIZED_EQUATIONS)[LAW_COUNT] = {
     [LAW_VECTOR] = LAW_EQUATIONS(vector),

@@ -51,7 +51,7 @@ static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MA
 
 static void free_rk4(Flow *flow, int steps)
 {
-    inline_carried_rk4(position_force, SIZE, MAX_GROUP, false, flow, steps);
+    inline_carried_rk4(position_force, NULL, SIZE, MAX_GROUP, false, flow, steps);
 }
 
 static void sharpness(const Flow *flow, Rows peaks)

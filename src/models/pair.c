@@ -60,17 +60,20 @@ static double energy(const System *system, const Point *point, const double *q, 
     return total;
 }
 
-/* The speed is that of the start, or what the mean torque and the unwinding spring can give. */
+/* The speed is that of the start, or what the mean torque and the unwinding spring can give.  A running orbit
+ * never forgets an error of phase, but it needs a torque of about 4 damping / pi, or 1. */
 Scales pair_scales(Pair pair, const double *q, double duration)
 {
     const double *v = q + 2, settling = pair.damping * duration > 1 ? 1 / pair.damping : duration;
     const double unwinding = fabs(pair.Ic - pair.k * (q[0] - q[1])) * MIN(settling, 1 / sqrt(2 * pair.k));
-    const double driven = fabs(pair.I) * settling + 0.5 * unwinding + MIN(1, settling);
+    const double driven = fabs(pair.I) * settling + 0.3 * unwinding + MIN(1, settling);
+    const double torque = fabs(pair.I) + (pair.k * duration < 2 ? 1 : 0.15) * fabs(pair.Ic);
+    const bool may_run = torque > MIN(1.1 * pair.damping, 0.85);
     return (Scales){.frequency = sqrt(1 + 2 * pair.k),
                     .decay = pair.damping,
                     .sharpness = MAX(driven, MAX(fabs(v[0]), fabs(v[1]))),
-                    .amplitude = 1,
-                    .memory = duration}; /* a running orbit never forgets an error of phase */
+                    .amplitude = 1 / (1 + square(pair.damping)),
+                    .memory = may_run ? duration : MIN(duration, 5 * settling)};
 }
 
 static Scales scales(const System *system, const Point *point)

@@ -42,10 +42,17 @@ static void sharpness(const Flow *flow, Rows peaks)
     }
 }
 
-static void split(Flow *flow, int steps) { inline_split(pair_force, 2, MAX_GROUP, flow, steps); }
-static void carried_rk4(Flow *flow, int steps)
+static void split(Flow *flow, int steps)
 {
-    inline_carried_rk4(pair_force, 2, MAX_GROUP, true, flow, steps);
+    if (flow->vectors > 2)
+        inline_split(pair_force, 2, 4, flow, steps);
+    else
+        inline_split(pair_force, 2, 2, flow, steps);
+}
+
+INTERLEAVED static void carried_rk4(Flow *flow, int steps)
+{
+    inline_carried_rk4(pair_force, NULL, 2, 2, true, flow, steps);
 }
 
 static const Equations *equations(const System *system, bool has_drag)

@@ -4,6 +4,14 @@
 
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
 
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+void end_blas_threads(void)
+{
+    use_one_blas_thread();
+    if (blas_thread_shutdown_) blas_thread_shutdown_();
+}
+
 void use_one_blas_thread(void)
 {
     if (openblas_set_num_threads) openblas_set_num_threads(1);

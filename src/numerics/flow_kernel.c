@@ -116,7 +116,9 @@ static void weigh_stages(Flow *flow, int vector)
 static void refresh(Flow *flow)
 {
     if (flow->moved) flow->equations->force(flow, flow->q, flow->v, flow->trial_v);
-    for (int vector = 0; vector < flow->vectors; vector++) {
+    /* An inlined stepper moves whole groups of vectors, so those out of use must have their zero weights. */
+    const int vectors = flow->stepper == split_steps ? flow->vectors : BLOCK_VECTORS;
+    for (int vector = 0; vector < vectors; vector++) {
         if (flow->retimed >> vector & 1) weigh_stages(flow, vector);
         if (!(flow->moved >> vector & 1)) continue;
         real *changed = vector_in(flow->changed, vector), *force = vector_in(flow->force, vector);

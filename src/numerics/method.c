@@ -13,7 +13,8 @@ const Method rk4 = {
     .coarse_swing = 0.35,
     .sharpest = 2,
     .longest = 0.25,
-    .error_constant = 2e-3,
+    .error_constant = 6e-3,
+    .sharpness_weight = 0.4,
     .fine_steps = 4,
     .coarse_steps = 1,
 };
@@ -33,8 +34,9 @@ const Method split6 = {
     .stable_decay = 4,
     .coarse_swing = 1.5,
     .sharpest = 5,
-    .longest = 2,
-    .error_constant = 1e-9,
+    .longest = 2.2,
+    .error_constant = 7e-8,
+    .sharpness_weight = 0.55,
     .fine_steps = 3,
     .coarse_steps = 2,
 };
@@ -58,7 +60,8 @@ const Method split8 = {
     .coarse_swing = 2,
     .sharpest = 6,
     .longest = 2.6,
-    .error_constant = 1e-10,
+    .error_constant = 6e-8,
+    .sharpness_weight = 0.45,
     .fine_steps = 3,
     .coarse_steps = 2,
 };
@@ -98,7 +101,8 @@ const Method dop853 = {
     .coarse_swing = 1.5,
     .sharpest = 5,
     .longest = 2,
-    .error_constant = 5e-9,
+    .error_constant = 5e-8,
+    .sharpness_weight = 0.6,
     .fine_steps = 3,
     .coarse_steps = 2,
 };

@@ -20,13 +20,15 @@ typedef struct {
     int order, stages;
     const Tableau *tableau; /* one of these two */
     const Splitting *splitting;
-    double cost;           /* of a step, in force evaluations of a splitting method */
-    double stable_swing;   /* beyond this an oscillation grows */
-    double stable_decay;   /* and beyond this a damped motion does */
-    double coarse_swing;   /* beyond this a given step draws a warning */
-    double sharpest;       /* the fastest feature that a step still resolves */
-    double longest;        /* a tolerance never chooses more: errors stop following the order there */
-    double error_constant; /* first guess only: error / (amplitude x phase covered x (rate x step)^order) */
+    double cost;         /* of a step, in force evaluations of a splitting method */
+    double stable_swing; /* beyond this an oscillation grows */
+    double stable_decay; /* and beyond this a damped motion does */
+    double coarse_swing; /* beyond this a given step draws a warning */
+    double sharpest;     /* the fastest feature that a step still resolves */
+    double longest;      /* a tolerance never chooses more: errors stop following the order there */
+    /* For the first guess only, fitted to runs of all the models: error / (amplitude x phase covered x
+     * (rate x step)^order), and the part of a motion's sharpness that counts in that rate. */
+    double error_constant, sharpness_weight;
     int fine_steps, coarse_steps; /* the companion run that estimates the error takes coarse for fine steps */
 } Method;
 

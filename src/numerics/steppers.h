@@ -8,6 +8,8 @@
 typedef void PositionForce(const real *coefficient, int size, const real *q, const real *sine,
                            const real *cosine, real *force);
 
+enum { MAX_SHARED_COEFFICIENTS = 4 }; /* of a force that rescales; it may have one more for each coordinate */
+
 typedef real Coordinates[MAX_GROUP][MAX_SIZE];
 
 INLINE void load_group(Rows rows, int first, int group, int size, Coordinates to)
@@ -64,15 +66,11 @@ typedef struct {
     real q[MAX_SIZE], sine[MAX_SIZE], cosine[MAX_SIZE];
 } Angles;
 
-/* The series stop where their error falls below RK4's own.  A `lasting` turn is carried into the next step,
- * where its error would add up, so it takes one more term. */
-INLINE void rotate(Angles *to, const Angles *from, int i, real turn, bool lasting)
+INLINE void rotate(Angles *to, const Angles *from, int i, real turn, real sine, real cosine)
 {
-    const real z = turn * turn, c = 1 + z * (z * (1. / 24) - 0.5);
-    const real s = turn * (lasting ? 1 + z * (z * (1. / 120) - 1. / 6) : 1 - z * (1. / 6));
     to->q[i] = from->q[i] + turn;
-    to->sine[i] = from->sine[i] * c + from->cosine[i] * s;
-    to->cosine[i] = from->cosine[i] * c - from->sine[i] * s;
+    to->sine[i] = from->sine[i] * cosine + from->cosine[i] * sine;
+    to->cosine[i] = from->cosine[i] * cosine - from->sine[i] * sine;
 }
 
 /* First order is enough for a turn of order h^2. */
@@ -84,55 +82,97 @@ INLINE void nudge(Angles *to, const Angles *from, int i, real turn)
 }
 
 typedef struct {
-    real whole, half, sixth, square_by_4, square_by_6;
+    real whole, half, sixth, square_by_4, square_by_6, square_by_8, cube_by_48;
 } StepParts;
 
-INLINE void carried_step(PositionForce *force, int size, bool damped, const real *p, const StepParts *h,
-                         Angles *x1, real *v)
+/* The series of these two stop where their error falls to RK4's own.  Damping lets a motion whirl for long,
+ * which takes one more term.  So does the whole step, whose error is carried into the next. */
+INLINE void rotate_half(Angles *to, const Angles *from, int i, const StepParts *h, real v, bool damped)
 {
-    Angles x2, x3, x4;
-    real a1[MAX_SIZE], a2[MAX_SIZE], a3[MAX_SIZE], a4[MAX_SIZE], v3[MAX_SIZE];
-    EACH(i, size) rotate(&x2, x1, i, h->half * v[i], false);
-    force(p, size, x1->q, x1->sine, x1->cosine, a1);
-    force(p, size, x2.q, x2.sine, x2.cosine, a2);
-    EACH(i, size) {
-        if (damped) a1[i] -= p[DAMPING] * v[i];
-        if (damped) a2[i] -= p[DAMPING] * (v[i] + h->half * a1[i]);
-        v3[i] = v[i] + h->half * a2[i];
-        nudge(&x3, &x2, i, h->square_by_4 * a1[i]);
-        rotate(&x4, x1, i, h->whole * v3[i], true);
-    }
-    force(p, size, x3.q, x3.sine, x3.cosine, a3);
-    force(p, size, x4.q, x4.sine, x4.cosine, a4);
-    EACH(i, size) {
-        if (damped) a3[i] -= p[DAMPING] * v3[i];
-        if (damped) a4[i] -= p[DAMPING] * (v[i] + h->whole * a3[i]);
-        const real outer = a1[i] + a3[i], middle = a2[i] + a2[i];
-        nudge(x1, &x4, i, h->square_by_6 * (outer - middle));
-        v[i] += h->sixth * ((outer + middle) + (a3[i] + a4[i]));
-    }
+    const real z = v * v, drop = damped ? h->square_by_8 - z * (h->square_by_8 * h->square_by_8 * (1. / 6))
+                                        : h->square_by_8;
+    rotate(to, from, i, h->half * v, v * (h->half - z * h->cube_by_48), 1 - z * drop);
 }
 
+INLINE void rotate_whole(Angles *to, const Angles *from, int i, real turn)
+{
+    const real z = turn * turn;
+    rotate(to, from, i, turn, turn * (1 + z * (z * (1. / 120) - 1. / 6)), 1 + z * (z * (1. / 24) - 0.5));
+}
+
+/* Each phase runs over the whole group, so that the processor always has independent work in view. */
+INLINE void carried_step(PositionForce *force, int size, int group, bool damped, const real *const *p,
+                         const StepParts *h, Angles *x1, Coordinates v)
+{
+    Angles x2[MAX_GROUP], x3[MAX_GROUP], x4[MAX_GROUP];
+    Coordinates a1, a2, a3, a4, v3, sum, bend;
+    EACH(g, group)
+        EACH(i, size) rotate_half(&x2[g], &x1[g], i, &h[g], v[g][i], damped);
+    EACH(g, group) force(p[g], size, x1[g].q, x1[g].sine, x1[g].cosine, a1[g]);
+    EACH(g, group) force(p[g], size, x2[g].q, x2[g].sine, x2[g].cosine, a2[g]);
+    EACH(g, group)
+        EACH(i, size) {
+            if (damped) a1[g][i] -= p[g][DAMPING] * v[g][i];
+            if (damped) a2[g][i] -= p[g][DAMPING] * (v[g][i] + h[g].half * a1[g][i]);
+            v3[g][i] = v[g][i] + h[g].half * a2[g][i];
+            nudge(&x3[g], &x2[g], i, h[g].square_by_4 * a1[g][i]);
+        }
+    EACH(g, group) force(p[g], size, x3[g].q, x3[g].sine, x3[g].cosine, a3[g]);
+    EACH(g, group)
+        EACH(i, size) {
+            if (damped) a3[g][i] -= p[g][DAMPING] * v3[g][i];
+            const real outer = a1[g][i] + a3[g][i], middle = a2[g][i] + a2[g][i];
+            bend[g][i] = h[g].square_by_6 * (outer - middle);
+            sum[g][i] = (outer + middle) + a3[g][i];
+            if (damped) sum[g][i] -= p[g][DAMPING] * (v[g][i] + h[g].whole * a3[g][i]);
+        }
+    EACH(g, group)
+        EACH(i, size) rotate_whole(&x4[g], &x1[g], i, h[g].whole * v3[g][i]);
+    EACH(g, group) force(p[g], size, x4[g].q, x4[g].sine, x4[g].cosine, a4[g]);
+    EACH(g, group)
+        EACH(i, size) {
+            v[g][i] += h[g].sixth * (sum[g][i] + a4[g][i]);
+            nudge(&x1[g], &x4[g], i, bend[g][i]);
+        }
+}
+
+/* For functions that inline RK4: its step is long chains of dependent operations, which GCC interleaves only
+ * if asked. */
+#ifdef __clang__
+#define INTERLEAVED
+#else
+#define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
+#endif
+
+/* A force may want its sines and cosines multiplied by a radius.  This returns it, and adapts the coefficients.
+ */
+typedef real Rescaling(const real *coefficient, int size, real *adapted);
+
 /* RK4 that turns each angle's sine and cosine along with it, and takes fresh ones once a call. */
-INLINE void inline_carried_rk4(PositionForce *force, int size, int group, bool damped, Flow *flow, int steps)
+INLINE void inline_carried_rk4(PositionForce *force, Rescaling *rescale, int size, int group, bool damped,
+                               Flow *flow, int steps)
 {
     for (int first = 0; first < flow->vectors; first += group) {
         Angles x[MAX_GROUP];
         Coordinates v;
         StepParts parts[MAX_GROUP];
+        const real *p[MAX_GROUP];
+        real adapted[MAX_GROUP][MAX_SIZE + MAX_SHARED_COEFFICIENTS];
         load_group(flow->v, first, group, size, v);
         EACH(g, group) {
             const real h = *vector_in(flow->step, first + g);
-            parts[g] = (StepParts){h, h * 0.5, h * (1. / 6), h * h * 0.25, h * h * (1. / 6)};
+            const real *given = vector_in(flow->coefficient, first + g);
+            const real radius = rescale ? rescale(given, size, adapted[g]) : splat(1);
+            p[g] = rescale ? adapted[g] : given;
+            parts[g] = (StepParts){
+                h, h * 0.5, h * (1. / 6), h * h * 0.25, h * h * (1. / 6), h * h * 0.125, h * h * h * (1. / 48)};
             EACH(i, size) {
                 x[g].q[i] = vector_in(flow->q, first + g)[i];
                 sine_cosine(x[g].q[i], &x[g].sine[i], &x[g].cosine[i]);
+                x[g].sine[i] *= radius, x[g].cosine[i] *= radius;
             }
         }
-        for (int step = 0; step < steps; step++)
-            EACH(g, group)
-                carried_step(force, size, damped, vector_in(flow->coefficient, first + g), &parts[g], &x[g],
-                             v[g]);
+        for (int step = 0; step < steps; step++) carried_step(force, size, group, damped, p, parts, x, v);
         EACH(g, group)
             EACH(i, size) vector_in(flow->q, first + g)[i] = x[g].q[i];
         store_group(flow->v, first, group, size, v);

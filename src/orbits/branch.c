@@ -1,8 +1,6 @@
 #include "orbits/branch.h"
 #include "base/basics.h"
 
-static const double NEAR_PARENT = 2e-3;
-
 /* A multiplier passes +1 or -1 where one of these vanishes. */
 enum { AT_PLUS_ONE, AT_MINUS_ONE, TESTS };
 
@@ -79,15 +77,6 @@ static bool may_hide_events(const Follower *follower)
     return false;
 }
 
-/* The two halves of a doubled orbit differ; this is the mean product of those differences for two orbits. */
-static double unevenness_product(const Orbit *a, const Orbit *b)
-{
-    double sum = 0;
-    for (int j = 0; j < a->nodes / 2; j++)
-        for (int i = 0; i < 4; i++) sum += orbit_unevenness(a, 2, j, i) * orbit_unevenness(b, 2, j, i);
-    return sum / (2 * a->nodes);
-}
-
 /* Ends a doubled branch at the doubling that it has come back to, if that is among those found. */
 static void end_at_parent(Follower *follower)
 {
@@ -158,13 +147,10 @@ static Progress try_step(Follower *follower)
 {
     const BranchRequest *request = follower->request;
     Path *path = &follower->path;
-    if (follower->generation && path->steps) {
-        const double size = unevenness_product(&path->here.orbit, &path->here.orbit);
-        if (unevenness_product(&path->here.orbit, &path->ahead.orbit) < 0.1 * size) {
-            if (size > square(NEAR_PARENT)) return STEP_TOO_LONG;
-            end_at_parent(follower);
-            return BRANCH_ENDED;
-        }
+    if (path_passes_parent(path)) {
+        if (!path_is_at_parent(path)) return STEP_TOO_LONG;
+        end_at_parent(follower);
+        return BRANCH_ENDED;
     }
     if (!(path->ahead.orbit.pair.k > 0) || may_hide_events(follower)) return STEP_TOO_LONG;
     int ending = -1;

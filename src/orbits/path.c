@@ -2,6 +2,7 @@
 #include "base/basics.h"
 
 static const double FIRST_STRIDE = 0.02, LONGEST_STRIDE = 0.2, SHORTEST_STRIDE = 1e-7;
+static const double NEAR_PARENT = 4e-3;      /* nearer, the two paths cannot be told apart well */
 static const double LEAST_ALIGNMENT = 0.985; /* of one tangent with the next: ten degrees */
 
 bool station_copy(Station *to, Arena *arena, const Station *from)
@@ -53,7 +54,7 @@ bool path_branch_off(Path *path, const Orbit *orbit, const Orbit *tangent)
 {
     Arena *arena = path->shooter->arena;
     return orbit_copy(&path->here.orbit, arena, orbit) && orbit_copy(&path->here.tangent, arena, tangent) &&
-           remember_start(path, 1e-3);
+           remember_start(path, NEAR_PARENT / 2);
 }
 
 bool path_shorten(Path *path, double factor)
@@ -186,4 +187,25 @@ bool path_closes(Path *path)
     return fabs(orbit_value(landed, other) - wanted) < 1e-7 * (1 + fabs(wanted)) &&
            fabs(orbit_mean_separation(landed) - orbit_mean_separation(&path->start)) < 0.05 &&
            station_copy(&path->ahead, path->shooter->arena, &path->landing);
+}
+
+/* The two halves of a doubled orbit differ; this is the mean product of those differences for two orbits. */
+static double unevenness_product(const Orbit *a, const Orbit *b)
+{
+    double sum = 0;
+    for (int j = 0; j < a->nodes / 2; j++)
+        for (int i = 0; i < 4; i++) sum += orbit_unevenness(a, 2, j, i) * orbit_unevenness(b, 2, j, i);
+    return sum / (2 * a->nodes);
+}
+
+bool path_passes_parent(const Path *path)
+{
+    const Orbit *here = &path->here.orbit;
+    return path->steps && here->tumbles % 2 == 0 &&
+           unevenness_product(here, &path->ahead.orbit) < 0.1 * unevenness_product(here, here);
+}
+
+bool path_is_at_parent(const Path *path)
+{
+    return unevenness_product(&path->here.orbit, &path->here.orbit) < square(NEAR_PARENT);
 }

@@ -43,4 +43,9 @@ bool path_land(Path *path, int which, double target);
 /* Whether the step passes the start again; if so it is ended there. */
 bool path_closes(Path *path);
 
+/* Whether the step reaches an orbit that is a shorter one run twice, beyond which the path retraces itself;
+ * and whether path->here is as near to that as it should go. */
+bool path_passes_parent(const Path *path);
+bool path_is_at_parent(const Path *path);
+
 bool station_copy(Station *to, Arena *arena, const Station *from);

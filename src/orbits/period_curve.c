@@ -52,7 +52,9 @@ static Status follow_one_way(Path *path, const CurveRequest *request, Curve *cur
     for (int taken = 1; taken < request->max_steps;) {
         if (!path_look_ahead(path)) return STATUS_STALLED;
         const double sag = sag_of_step(path);
-        const Place place = sag > GREATEST_SAG ? LOST : stay_in_range(path, request);
+        const bool passes_parent = path_passes_parent(path);
+        if (passes_parent && path_is_at_parent(path)) return STATUS_OK;
+        const Place place = passes_parent || sag > GREATEST_SAG ? LOST : stay_in_range(path, request);
         if (place == LEAVING) return STATUS_OK;
         if (place == LOST) {
             if (!path_shorten(path, 0.5)) return STATUS_STALLED;

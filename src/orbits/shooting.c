@@ -166,9 +166,10 @@ bool shoot(Shooter *shooter, Orbit *orbit, const Aim *aim, Convergence *converge
         const double size = apply(shooter, &borders, aim->free, 0, orbit);
         if (convergence->iterations == 1) convergence->first = size;
         if (convergence->iterations == 2) convergence->second = size;
-        if (size < aim->accuracy)
+        /* A tangent needs the Jacobians of an orbit that has been corrected at least once. */
+        if (size < aim->accuracy && (!aim->across || convergence->iterations > 1))
             return !aim->across || take_direction(shooter, &borders, aim->free, orbit, aim->tangent);
-        if (size > 2 || size > 2 * earlier || orbit->period <= 0) return false;
+        if (size > 2 || size > MAX(2 * earlier, 1e-4) || orbit->period <= 0) return false;
         earlier = size;
     }
     return false;

@@ -50,14 +50,15 @@ static bool check_steps(const Reader *reader, Point *point, Tally *tally)
 {
     const Study *study = reader->study;
     const Course course = course_plan(&(Solver){&study->system, study->method}, point, 1);
-    double runs = study_has(study, RUNS_FOR_DURATION) ? 1 + 2 * study->verify : 0, seconds = 3e-7, span = 0;
+    double runs = study_has(study, RUNS_FOR_DURATION) || !study->measure_count ? 1 + 2 * study->verify : 0,
+           seconds = 3e-7, span = 0;
     for (const Binding *binding = study->measures; binding < study->measures + study->measure_count;
          binding++) {
         runs += binding->measure->runs;
         seconds += binding->measure->seconds * option_named(binding, point, binding->measure->repeated_by, 1);
         span = fmax(span, option_named(binding, point, "max_time", 0));
     }
-    if (runs > 0 || !study->measure_count) span = MAX(span, point->duration);
+    if (runs > 0) span = MAX(span, point->duration);
     tally->tried++;
     tally->seconds += seconds + runs * course_nominal_seconds(&course, &study->system);
     tally->hopeless += runs > 0 && course.status == STATUS_UNCONVERGED;

@@ -27,10 +27,12 @@ static Node at_line(const YamlReader *reader, size_t line)
 }
 
 /* Bytes serve for both UTF-8 and UTF-16 here, as newlines and tabs are ASCII. */
-static bool line_has_tab(const YamlReader *reader, size_t line)
+static bool line_has(const YamlReader *reader, size_t line, const char *bytes)
 {
     for (size_t i = 0, at = 0; i < reader->size && at <= line; at += reader->bytes[i++] == '\n')
-        if (at == line && reader->bytes[i] == '\t') return true;
+        if (at == line && i + strlen(bytes) <= reader->size &&
+            memcmp(reader->bytes + i, bytes, strlen(bytes)) == 0)
+            return true;
     return false;
 }
 
@@ -45,7 +47,12 @@ static bool explain_failure(const YamlReader *reader)
     if (parser->error == YAML_READER_ERROR)
         return REFUSE_AT(&place, reader->error,
                          "this is not text in a known encoding (%s); save the study as UTF-8", parser->problem);
-    if (line_has_tab(reader, line))
+    if (line_has(reader, line, "\u00a0") || line_has(reader, parser->context_mark.line, "\u00a0"))
+        return REFUSE_AT(&place, reader->error,
+                         "there is a no-break space here or just above; use plain spaces");
+    if (line_has(reader, line, "```"))
+        return REFUSE_AT(&place, reader->error, "``` is not part of a study; remove this line");
+    if (line_has(reader, line, "\t"))
         return REFUSE_AT(&place, reader->error, "YAML allows no tab here; use spaces");
     if (!parser->context)
         return REFUSE_AT(

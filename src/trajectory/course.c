@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 /* Limits on pace x time. */
-static const double OBSERVED_PHASE = 0.7; /* between samples of a given step: interpolation is good to 1e-8 */
+static const double OBSERVED_PHASE = 0.9; /* between samples of a given step: interpolation is good to 1e-8 */
 static const double UNOBSERVED_PHASE = 2; /* between looks at the sharpness, and between fresh sines */
 static const double CARRIED_PHASE = 0.5;  /* of a step that carries its sines */
 static const double SURPRISE = 1.5;       /* a motion this much faster than planned for is run again */
 
 static const double ERROR_MARGIN = 2; /* on Richardson's estimate, which holds only in the limit */
-enum { MAX_STRIDE = 64, MAX_ATTEMPTS = 8, MAX_SETBACKS = 3, MAX_REFINEMENT = 200 };
+enum { MAX_STRIDE = 64, MAX_ATTEMPTS = 8, MAX_SETBACKS = 2, MAX_REFINEMENT = 64 };
 
 static double coarse_ratio(const Method *method) { return (double)method->fine_steps / method->coarse_steps; }
 
@@ -24,10 +24,10 @@ static double interpolation_phase(double tolerance, double sampling)
     return sampling * 1.6 * sqrt(sqrt(sqrt(clamp(tolerance, 1e-8, 3e-6) / 1e-6)));
 }
 
-/* Splitting solves damping exactly, but the error of its kicks grows fast with it. */
 static double error_rate(const Method *method, const Scales *scales)
 {
-    return scales->frequency + scales->sharpness + (method->splitting ? 1.5 : 0.5) * scales->decay;
+    return sqrt(square(scales->frequency) + square(method->sharpness_weight * scales->sharpness) +
+                square(0.6 * scales->decay));
 }
 
 /* The error if rate x step were 1.  Observers report ratios, so small motions are held to a relative error. */
@@ -186,6 +186,8 @@ static void review_tolerance(Course *course, const Findings *findings)
     double blur = findings->sharpness * widest_step(course) / method->sharpest;
     if (course->sampling)
         blur = MAX(blur, pace * step / (SURPRISE * interpolation_phase(tolerance, course->sampling)));
+    const double earlier_error = course->last_error;
+    course->last_error = error;
     if (error <= tolerance && blur <= 1) {
         if (surprised(course, pace))
             lay_out(course, (double)course->steps);
@@ -195,8 +197,7 @@ static void review_tolerance(Course *course, const Findings *findings)
     }
     double growth = lost ? 2.5 : clamp(pow(error / (0.6 * tolerance), 1.0 / method->order), 1.1, 8);
     if (blur > 1 && !lost) growth = MAX(growth, MIN(1.2 * blur, 8));
-    course->setbacks += lost || (blur <= 1 && error > 0.7 * course->last_error);
-    course->last_error = error;
+    course->setbacks += lost || (blur <= 1 && error > 0.7 * earlier_error);
     const double steps = ceil(growth * (double)course->steps);
     if (course->setbacks < MAX_SETBACKS && course->attempts < MAX_ATTEMPTS && rounding < tolerance &&
         steps <= MIN(MAX_STEPS, MAX_REFINEMENT * (double)course->first_steps)) {
