@@ -14,17 +14,17 @@ have() { command -v "$1" >/dev/null; }
 # want_command COMMAND PACKAGE...
 want_command() { have "$1" || missing_packages+=("${@:2}"); }
 
-# CMake itself is asked, because it is what has to find the libraries. The arguments are its options.
+# CMake itself is asked, because it is what has to find the libraries. The argument is an option for it.
 can_configure() {
     local scratch status=0
     scratch=$(mktemp -d)
-    cmake -S . -B "$scratch" "$@" >/dev/null 2>&1 || status=$?
+    cmake -S . -B "$scratch" "$1" >/dev/null 2>&1 || status=$?
     rm -rf "$scratch"
     return "$status"
 }
 
 want_build_tools() {
-    if ! can_configure; then
+    if ! can_configure -DPENDSWEEP_TESTS=OFF; then
         missing_packages+=(cmake make gcc libc6-dev libopenmpi-dev libnetcdf-dev libyaml-dev liblapacke-dev
             zlib1g-dev)
     fi
