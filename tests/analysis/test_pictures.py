@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from made_up_maps import DIVERGED, in_words, made_up_map, saved, texts_in, unfinished_map, validity_map
 from matplotlib.colors import LogNorm, TwoSlopeNorm
 
+from made_up_maps import DIVERGED, in_words, made_up_map, saved, texts_in, unfinished_map, validity_map
 from pendsweep import plot
 from pendsweep.plots.colours import gradient
 from pendsweep.plots.panel import Style
@@ -66,6 +66,21 @@ def test_coexisting_regimes_are_named_together():
     basin_regime = (("attractor", "a", "b"), regimes, in_words("rest periodic"))
     (axes,) = plot(made_up_map({"a": [0.0, 1], "b": [0.0, 1]}, basin_regime=basin_regime)).axes
     assert texts_in(axes.get_legend()) == ["rest", "periodic", "rest\n+ periodic"]
+
+
+def test_a_sweep_over_two_axes_shows_where_its_directions_disagree():
+    regime = (("direction", "a", "b"), [[[0, 0], [1, 1]], [[0, 1], [1, 1]]], in_words("rest periodic"))
+    (axes,) = plot(made_up_map({"a": [0.0, 1], "b": [0.0, 1]}, regime=regime)).axes
+    assert tuple(cells_of(axes)[0, 1]) == axes.get_legend().get_patches()[2].get_facecolor()
+
+
+def test_rare_large_tumble_counts_share_a_colour():
+    tumbles = np.ones((20, 20), "i4")
+    tumbles[0] = range(20)
+    (axes,) = plot(
+        made_up_map({"a": np.arange(20.0), "b": np.arange(20.0)}, tumbles=(("a", "b"), tumbles))
+    ).axes
+    assert texts_in(axes.get_legend()) == [*"0123456", "more"]
 
 
 def test_the_colour_scale_fits_the_values():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 import xarray as xr
-from made_up_maps import saved, unfinished_map, validity_map
 
+from made_up_maps import saved, unfinished_map, validity_map
 from pendsweep.cli import main
 
 

@@ -6,8 +6,8 @@ import tracemalloc
 import netCDF4
 import numpy as np
 import pytest
-from made_up_maps import in_words, made_up_map, saved, unfinished_map, validity_map
 
+from made_up_maps import in_words, made_up_map, saved, unfinished_map, validity_map
 from pendsweep import PendsweepError, export, export_csv, load, plot, slices
 
 

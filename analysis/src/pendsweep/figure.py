@@ -89,7 +89,7 @@ def _compose(page: Page, title: str) -> Figure:
     shared_key: dict[str, Artist] = {}
     for place, panel in enumerate(page.panels, 1):
         axes = figure.add_subplot(rows, columns, place, projection="3d" if panel.three_d else None)
-        axes.set_title(literal(textwrap.fill(panel.title, 48)), fontsize=10)
+        axes.set_title(literal(textwrap.fill(panel.title, 54)), fontsize=10)
         shared_key |= {str(handle.get_label()): handle for handle in panel.draw(axes)}
     heading = [textwrap.fill(line, int(width * LETTERS_PER_INCH)) for line in (title, *page.notes) if line]
     figure.suptitle(literal("\n".join(heading)), fontsize=12)
@@ -97,7 +97,7 @@ def _compose(page: Page, title: str) -> Figure:
         figure.legend(
             handles=list(shared_key.values()),
             loc="outside lower center",
-            ncols=min(len(shared_key), int(width / 1.7)),
+            ncols=min(len(shared_key), int(width / 1.5)),
             frameon=False,
             fontsize=9,
         )

@@ -17,10 +17,10 @@ from pendsweep.plots.panel import (
     Panel,
     Style,
     apply_value_style,
-    axis_label,
     caption,
     label_space,
     literal,
+    value_label,
 )
 from pendsweep.slices import OK, Array, Slice, words_of
 
@@ -127,16 +127,15 @@ def _draw_diagram(
 
 
 def _draw_surface(view: Slice, axis: str, sections: list[list[Stretch]], axes: Axes3D) -> Key:
+    # Dashes cannot be made out among so many lines, so here colour tells the stability.
+    colours = {True: PALETTE[0], False: PALETTE[1]}
     for depth, stretches in zip(view.coordinate(axis), sections, strict=True):
         for stretch in stretches:
-            axes.plot(
-                stretch.values,
-                np.full(stretch.values.size, depth),
-                stretch.heights,
-                "-" if stretch.stable else "--",
-                linewidth=1.4 if stretch.stable else 0.6,
-                color=tumble_colour(stretch.tumbles),
-            )
+            depths = np.full(stretch.values.size, depth)
+            axes.plot(stretch.values, depths, stretch.heights, linewidth=0.8, color=colours[stretch.stable])
     varied = literal(view.option("branch", "vary") or "I")
-    label_space(axes, varied, axis_label(view.data[axis]), "period per tumble")
-    return _line_key([stretch for stretches in sections for stretch in stretches])
+    label_space(axes, varied, value_label(view.data[axis]), "period per tumble")
+    return [
+        Line2D([], [], color=colour, label="stable orbits" if stable else "unstable orbits")
+        for stable, colour in colours.items()
+    ]

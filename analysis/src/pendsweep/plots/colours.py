@@ -17,7 +17,7 @@ NO_VALUE = "#d9d9d9"
 STATUS_COLOURS = {
     "pending": "#ffffff",
     "ok": "#a6cee3",
-    "invalid": "#000000",
+    "invalid": "#666666",
     "diverged": "#e6002e",
     "truncated": "#ff9ecb",
     "unconverged": "#ff4fd8",
@@ -25,7 +25,11 @@ STATUS_COLOURS = {
     "no_orbit": "#8c6d5a",
     "stalled": "#8b0000",
 }
+# Chaos comes in specks, which need a colour that stands out.
+WORD_COLOURS = {"chaotic": "#000000", "uncoupled": "#009e73", "undecided": "#cc79a7"}
+OTHERS = PALETTE[-1]
 MOST_CLASSES = 10
+SHARE_PREFIXES = ("share_", "efficiency", "return_share", "basin_fraction", "undecided_fraction")
 ERROR_PREFIXES = ("err_", "step_error", "residual")
 
 
@@ -35,6 +39,7 @@ class Classes:
 
     names: dict[int, str]
     colours: dict[int, str]
+    others: str = "other"  # for the rare numbers without a name
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,8 @@ def word_classes(variable: xr.DataArray) -> Classes | None:
         return Classes({1: "stable", 0: "unstable"}, {1: PALETTE[0], 0: PALETTE[1]})
     if not words:
         return None
-    # Rare words, such as chaotic, get the colours that stand out against the first two.
-    colours = (PALETTE[0], PALETTE[1], PALETTE[7], PALETTE[2], PALETTE[6], PALETTE[3])
-    return Classes(words, {number: colours[number % len(colours)] for number in words})
+    colours = {number: WORD_COLOURS.get(word, PALETTE[number % len(PALETTE)]) for number, word in words.items()}
+    return Classes(words, colours)
 
 
 def is_whole(variable: xr.DataArray) -> bool:
@@ -78,18 +82,28 @@ def colour_scale(variable: xr.DataArray, values: Array, style: Style) -> Classes
         return classes
     if is_whole(variable) and not style.scale and not style.limits:
         numbers = [int(number) for number in np.unique(values)]
+        if str(variable.name).endswith("tumbles") and (classes := _tumble_classes(numbers, values)):
+            return classes
         if len(numbers) <= MOST_CLASSES:
             shades = mpl.colormaps["viridis"](np.linspace(0.05, 1, len(numbers)))
             return Classes({n: str(n) for n in numbers}, dict(zip(numbers, map(to_hex, shades), strict=True)))
     return gradient(str(variable.name), values, style)
 
 
+def _tumble_classes(numbers: list[int], values: Array) -> Classes | None:
+    """Nearly all orbits have very few tumbles, and a gradient would not tell 1 from 2."""
+    named = sorted(sorted(numbers, key=abs)[: len(PALETTE) - 1])
+    if np.count_nonzero(np.isin(values, named)) < 0.9 * values.size:
+        return None
+    return Classes({n: str(n) for n in named}, dict(zip(named, PALETTE, strict=False)), "more")
+
+
 def suits_log(name: str, values: Array) -> bool:
     """Errors, and positive values that a linear scale would crowd at its lower end."""
     positive = values[values > 0]
-    if not positive.size:
+    if not positive.size or name.startswith(SHARE_PREFIXES):
         return False
-    low, middle, high = np.percentile(positive, [0.5, 50, 99.9])
+    low, middle, high = np.percentile(positive, [0.5, 50, 99.5])
     if name.startswith(ERROR_PREFIXES):
         return bool(high > 30 * low)
     return bool(positive.size == values.size and high > 10 * low and middle < low + 0.15 * (high - low))

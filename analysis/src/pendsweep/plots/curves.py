@@ -48,12 +48,12 @@ def _draw_curves(view: Slice, family: str | None, curves: list[Curve], axes: Axe
     colours = _colour_family(view, family, axes) if family else []
 
     def look(tumbles: int, member: int | None) -> dict[str, str]:
-        if not family:
-            return {"color": tumble_colour(tumbles)}
         dashes = DASHES[counts.index(tumbles) % len(DASHES)]
+        if not family:
+            return {"color": tumble_colour(tumbles), "linestyle": dashes}
         return {"color": "0.2" if member is None else colours[member], "linestyle": dashes}
 
-    for curve in curves:
+    for curve in sorted(curves, key=lambda curve: curve.tumbles):  # dashes on top, where curves coincide
         (line,) = axes.plot(curve.torques, curve.differences, linewidth=1.2)
         line.set(**look(curve.tumbles, curve.member))
     axes.set(xlabel="mean torque, I", ylabel="half the torque difference, Ic")

@@ -8,18 +8,17 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import TwoSlopeNorm, to_rgba
+from matplotlib.colors import LogNorm, TwoSlopeNorm, to_rgba
 from matplotlib.patches import Patch
 
 from pendsweep.errors import PendsweepError
 from pendsweep.plots import marks
-from pendsweep.plots.colours import NO_VALUE, Classes, Gradient, colour_scale, gradient, ordered_colours
+from pendsweep.plots.colours import NO_VALUE, OTHERS, Classes, Gradient, colour_scale, gradient, ordered_colours
 from pendsweep.plots.panel import (
     Axes3D,
     Key,
     Panel,
     Style,
-    axis_label,
     caption,
     is_even,
     is_geometric,
@@ -27,6 +26,7 @@ from pendsweep.plots.panel import (
     label_space,
     meaning_of,
     place_label,
+    plain_log_ticks,
     value_label,
 )
 from pendsweep.slices import OK, Array, Slice, words_of
@@ -82,14 +82,14 @@ def image_panels(
     ]
 
 
-def coexistence_panels(facets: Mapping[str, Slice], x: str, y: str) -> list[Panel]:
-    """Which regimes occur together among a point's attractors."""
+def coexistence_panels(facets: Mapping[str, Slice], variable: str, x: str, y: str) -> list[Panel]:
+    """Which regimes occur together at a point: among its attractors, or in the two directions of a sweep."""
     images = []
     for place, view in facets.items():
-        words = words_of(view.data["basin_regime"])
-        regimes = view.read("basin_regime").transpose("attractor", y, x).to_numpy()
+        words = words_of(view.data[variable])
+        regimes = view.read(variable).transpose(..., y, x).to_numpy()
         sets = np.sum([(regimes == number).any(axis=0) * 2**number for number in words], axis=0)
-        images.append(Image(view, "basin_regime", x, y, np.where(sets > 0, sets, np.nan), {}, place))
+        images.append(Image(view, variable, x, y, np.where(sets > 0, sets, np.nan), {}, place))
     found = [int(bits) for bits in np.unique(np.concatenate([image.finite for image in images]))]
     names = {bits: " + ".join(word for number, word in words.items() if bits >> number & 1) for bits in found}
     scale = Classes(names, dict(zip(found, ordered_colours(len(found)), strict=True)))
@@ -150,6 +150,9 @@ def _colour_by_class(image: Image, scale: Classes, axes: Axes) -> Array:
         if (cells := image.values == number).any():
             colours[cells] = to_rgba(scale.colours[number])
             swatches.append(_swatch(scale.colours[number], name.replace(" + ", "\n+ ")))
+    if (cells := np.isfinite(image.values) & ~np.isin(image.values, list(scale.names))).any():
+        colours[cells] = to_rgba(OTHERS)
+        swatches.append(_swatch(OTHERS, scale.others))
     if swatches:
         axes.legend(
             handles=swatches,
@@ -171,6 +174,8 @@ def _colour_by_gradient(image: Image, scale: Gradient, axes: Axes) -> Array:
         bar.set_label(value_label(image.view.data[image.variable]))
         if isinstance(scale.norm, TwoSlopeNorm):
             bar.ax.set_yscale("linear")
+        elif isinstance(scale.norm, LogNorm):
+            plain_log_ticks(bar.ax.yaxis, *bar.ax.get_ylim())
     return np.asarray(scale.colours(scale.norm(np.nan_to_num(image.values).ravel()))).reshape(
         *image.values.shape, 4
     )
@@ -178,7 +183,8 @@ def _colour_by_gradient(image: Image, scale: Gradient, axes: Axes) -> Array:
 
 def _colour_missing(image: Image, colours: Array) -> Key:
     """Cells without a value get the colour of the reason."""
-    status = image.view.status_at(image.own).transpose(image.y, image.x).to_numpy()
+    statuses = image.view.status_at(image.own).transpose(..., image.y, image.x).to_numpy()
+    status = statuses.reshape(-1, *image.values.shape).max(axis=0)  # an image may sum up both directions
     missing = ~np.isfinite(image.values)
     key: Key = []
     for number in np.unique(status[missing]).tolist():
@@ -209,5 +215,5 @@ def _draw_surface(image: Image, scale: Gradient, style: Style, axes: Axes3D) -> 
             norm=scale.norm,
             rasterized=True,
         )
-    label_space(axes, axis_label(data[image.x]), axis_label(data[image.y]), value_label(data[image.variable]))
+    label_space(axes, value_label(data[image.x]), value_label(data[image.y]), value_label(data[image.variable]))
     return []

@@ -169,8 +169,8 @@ class Plan:
                 lines.line_panel(view, name, along[0], self.style, place) for place, view in self.facets.items()
             ]
         x, y = self.axes
-        if name == "basin_regime" and self.overview and entries:
-            return images.coexistence_panels(self.facets, x, y)
+        if name in ("regime", "basin_regime") and self.overview and len(self.view.own_dimensions(name)) == 1:
+            return images.coexistence_panels(self.facets, name, x, y)
         return images.image_panels(self.facets, name, x, y, self.style, self._most_images(name))
 
     def _most_images(self, name: str) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -46,8 +47,15 @@ def line_panel(view: Slice, variable: str, x: str, style: Style, place: str = ""
     )
 
 
+def _same_for_all_bodies(values: xr.DataArray) -> bool:
+    rows = values.transpose("body", ...).to_numpy()
+    return bool(np.allclose(rows, rows[0], rtol=1e-6, atol=0, equal_nan=True))
+
+
 def _read_lines(view: Slice, variable: str, x: str) -> list[Line]:
     values = view.read(variable)
+    if "body" in values.dims and _same_for_all_bodies(values):
+        values = values.isel(body=0)
     others = [str(name) for name in values.dims if name != x]
     places = list(itertools.product(*(range(view.size(name)) for name in others)))
     lines = []
@@ -112,7 +120,9 @@ def _arrow_at_jump(axes: Axes, along: Array, line: Line, colour: str) -> None:
     ends = np.column_stack([along, line.values])[first : first + 2]
     start, end = ends[::-1] if line.direction == 1 else ends
     tail, head = start + 0.45 * (end - start), start + 0.55 * (end - start)
-    axes.annotate("", tuple(head), tuple(tail), arrowprops={"arrowstyle": "-|>", "color": colour})
+    axes.annotate(
+        "", tuple(head), tuple(tail), arrowprops={"arrowstyle": "-|>", "color": colour, "mutation_scale": 18}
+    )
 
 
 def _draw_references(

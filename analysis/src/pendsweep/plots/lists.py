@@ -16,14 +16,13 @@ from pendsweep.plots.panel import (
     Panel,
     Style,
     apply_value_style,
-    axis_label,
     caption,
     label_grid,
     label_space,
     meaning_of,
     value_label,
 )
-from pendsweep.slices import Array, Slice
+from pendsweep.slices import Array, Slice, words_of
 
 KIND_OF_ENTRY = {"state": "steady_kind", "fold": None, "event": "event_kind", "attractor": "basin_regime"}
 MOST_POINTS = 2048
@@ -77,7 +76,16 @@ def _read_cloud(view: Slice, variable: str, axes: list[str]) -> Cloud:
     for number, word in classes.names.items():
         if (kinds == number).any():
             colours[kinds == number] = classes.colours[number]
-            key.append(Line2D([], [], marker="o", linestyle="none", color=classes.colours[number], label=word))
+            key.append(
+                Line2D(
+                    [],
+                    [],
+                    marker="o",
+                    linestyle="none",
+                    color=classes.colours[number],
+                    label=word.replace("_", " "),
+                )
+            )
     return Cloud(coordinates, colours, key)
 
 
@@ -94,7 +102,11 @@ def _draw_in_plane(view: Slice, variable: str, names: list[str], cloud: Cloud, s
     label_grid(axes, view, names[0])
     axes.set_ylabel(_label(view, variable))
     apply_value_style(axes, style)
-    return cloud.key + marks.mark_failures(axes, view, names[0])
+    if words := words_of(view.data[variable]):
+        axes.set_yticks(list(words), list(words.values()))
+    elif cloud.key:
+        axes.legend(handles=cloud.key, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return marks.mark_failures(axes, view, names[0])
 
 
 def _draw_in_space(
@@ -106,5 +118,7 @@ def _draw_in_space(
     colours = y[inside] if cloud.colours is None else cloud.colours[inside].tolist()
     if inside.any():
         axes.scatter(x[inside], y[inside], z[inside], s=2, c=colours, linewidths=0, rasterized=True)
-    label_space(axes, axis_label(view.data[names[0]]), axis_label(view.data[names[1]]), _label(view, variable))
+    label_space(
+        axes, value_label(view.data[names[0]]), value_label(view.data[names[1]]), _label(view, variable)
+    )
     return cloud.key

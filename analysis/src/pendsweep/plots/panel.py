@@ -9,6 +9,8 @@ import numpy as np
 import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from pendsweep.slices import DIRECTIONS, Array, Slice
 
@@ -71,7 +73,9 @@ def value_label(variable: xr.DataArray, name: str | None = None) -> str:
 
 def axis_label(variable: xr.DataArray) -> str:
     meaning, name = meaning_of(variable), str(variable.name)
-    return value_label(variable, name if meaning == name or len(meaning) > 40 else f"{meaning}, {name}")
+    if len(meaning) > 40:
+        return value_label(variable)
+    return value_label(variable, meaning if name in meaning.split() else f"{meaning}, {name}")
 
 
 def place_label(view: Slice, place: Mapping[str, int]) -> str:
@@ -101,28 +105,39 @@ def is_geometric(values: Array) -> bool:
     return bool(values.min() > 0) and not is_even(values) and is_even(np.log(values))
 
 
+def plain_log_ticks(axis: Axis, low: float, high: float) -> None:
+    """Over a few decades, 2, 5, 10, 20 reads better than powers of ten."""
+    if 5 * low < high < 500 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())
+
+
 def label_grid(axes: Axes, view: Slice, x: str, y: str | None = None) -> None:
     axes.set_xlabel(axis_label(view.data[x]))
     if is_geometric(view.coordinate(x)):
         axes.set_xscale("log")
+        plain_log_ticks(axes.xaxis, *sorted(view.coordinate(x)[[0, -1]]))
     if y is not None:
         axes.set_ylabel(axis_label(view.data[y]))
         if is_geometric(view.coordinate(y)):
             axes.set_yscale("log")
+            plain_log_ticks(axes.yaxis, *sorted(view.coordinate(y)[[0, -1]]))
 
 
 def label_space(axes: Axes3D, x: str, y: str, z: str) -> None:
     axes.set(xlabel=x, ylabel=y, zlabel=z)
     axes.tick_params(labelsize=8, pad=0)
     axes.locator_params(nbins=5)
-    axes.set_box_aspect(None, zoom=0.92)  # or the layout cuts off the labels
+    axes.set_box_aspect(None, zoom=0.95)  # or the layout cuts off the labels
 
 
 def apply_value_style(axes: Axes, style: Style, log: bool = False) -> None:
     """For pictures whose values run up the vertical axis."""
     has_positive_values = axes.dataLim.y1 > 0
-    if has_positive_values and (style.scale == "log" or (log and style.scale is None)):
+    if has_positive_values and (style.scale == "log" or (log and not style.scale and not style.limits)):
         axes.set_yscale("log", nonpositive="mask")
+        plain_log_ticks(axes.yaxis, *(style.limits or axes.get_ylim()))
     if style.limits:
         axes.set_ylim(*style.limits)
     axes.grid(alpha=0.25)
