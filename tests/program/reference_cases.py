@@ -4,6 +4,7 @@ import csv
 import json
 
 import numpy as np
+
 from program_runs import ROOT
 
 FOLDER = ROOT / "tests" / "reference"

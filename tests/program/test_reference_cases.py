@@ -1,6 +1,7 @@
 """Every reference case: as written, with the fastest method, and on each instruction set."""
 
 import pytest
+
 from program_runs import instruction_sets, sweep
 from reference_cases import assert_meets, cases
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from program_runs import assert_close, sweep
 from reference_cases import grouped, table
 
@@ -111,3 +112,10 @@ def test_homoclinic_torque_of_one_pendulum(row):
     start = {"omega": "I / damping"}
     result = sweep({"model": "pair", "parameters": parameters, "start": start, "measure": measure})
     assert_close(result["event_value"][result["event_kind"] == "max_period"], [row["I_h"]], 1e-6)
+
+
+def test_bifurcations_of_a_detached_branch():
+    """From its first period doubling, the two directions together meet every listed event."""
+    rows = [row for row in ORBIT_EVENTS if row["branch"] == "1b"]
+    halves = [branch_through(rows[0], to=to) for to in (0, 2)]
+    assert [label(row) for row in rows[1:] if not any(has_event(half, row) for half in halves)] == []
