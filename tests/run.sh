@@ -12,7 +12,6 @@ install_missing_packages
 want_command ncdump netcdf-bin
 want_command cdo cdo
 want_command ncks nco
-want_command udunits2 udunits-bin
 want_command git git
 want_command pkg-config pkg-config
 want_command dpkg-shlibdeps dpkg-dev

@@ -32,7 +32,7 @@ def validity_map(deb, tmp_path_factory):
     root = tmp_path_factory.mktemp("unpacked")
     output_of("dpkg-deb", "--extract", deb, root)
     study = root / "usr/share/pendsweep/jobs/small-angle.yaml"
-    reduced = ["--set", "axes.k=[1, 3.25, 5.5]", "--set", "axes.amplitude.count=60"]
+    reduced = ["--set", "axes.k={from: 0.5, to: 6, step: 0.25}", "--set", "axes.amplitude.count=60"]
     output_of(root / "usr/bin/pendsweep", "run", study, *reduced, folder=root)
     return root / "small-angle.nc"
 

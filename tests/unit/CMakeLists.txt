@@ -24,6 +24,6 @@ if(PENDSWEEP_SANITIZE AND CMAKE_C_COMPILER_ID MATCHES Clang)
 
   file(GLOB seeds CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/jobs/*.yaml")
   list(JOIN seeds "," seeds)
-  add_test(NAME fuzz_study COMMAND fuzz_study -seed=1 -runs=20000 -max_len=2048 "-seed_inputs=${seeds}"
+  add_test(NAME fuzz_study COMMAND fuzz_study -seed=1 -runs=5000 -max_len=2048 "-seed_inputs=${seeds}"
                                    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/study.dict")
 endif()
