@@ -145,7 +145,8 @@ def auto(options):
         yield table
         return
     table.note = (
-        f"One tumble at k = {COUPLING} and damping {DAMPING}, from I = {START_TORQUE:g} to period {MAX_PERIOD}. "
+        f"One tumble at k = {COUPLING} and damping {DAMPING}, from I = {START_TORQUE:g} "
+        f"to period {MAX_PERIOD}. "
         "Each whole program is timed; AUTO is compiled beforehand and given its first orbit. It runs at the "
         f"coarsest setting that finds the same events to {TORQUE_AGREEMENT:.0e} in I. Folds and doublings "
         f"within {FLAT_END:.0e} of the last I, where the branch is flat, are not compared."

@@ -139,8 +139,8 @@ def master(options):
         "The master's ceiling",
         ["ranks", "kB a tile", "tiles/s", "MB/s", "ceiling, tiles/s", "ceiling, MB/s", "all saved"],
         "Points that cost next to nothing, saved to the work file. The first two rates are by the clock, with "
-        "all ranks sharing this machine's cores and disk. The ceilings are for each second of processor time of "
-        "the master's dispatching thread, so they assume that the disk and the network keep up.",
+        "all ranks sharing this machine's cores and disk. The ceilings are for each second of processor time "
+        "of the master's dispatching thread, so they assume that the disk and the network keep up.",
     )
     ceilings = {}
     for tile_points, rows, bodies in ((SMALLEST_TILE, 2000, 1), (LARGE_TILE, 500, 32)):
