@@ -92,6 +92,9 @@ static bool search_all(const Batch *batch, Search **open, Course *courses, int c
             search->trial.start[(int)setting(options_of(batch->slots, search->point), SOURCE) - 1] =
                 search->angle;
             for (int j = 0; j < LINEAR_ERROR_VARIABLES; j++) search->results[j] = NAN;
+            /* The error that is sought may be small beside the tolerance. */
+            const double sought = search->point->values[threshold_slot] * search->angle;
+            search->trial.tolerance = MIN(search->point->tolerance, MAX(2e-5 * sought, 1e-11));
             courses[i] = course_plan(batch->solver, &search->trial, watch.observer->sampling);
         }
         if (!follow(batch->solver, courses, count, &watch, 1)) return false;

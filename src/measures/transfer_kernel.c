@@ -15,7 +15,7 @@ typedef struct {
     real before[SHARE_ITEMS], target_start, source_start;
     Peak target, source;
     real spoilt_at, half_level, half_time;
-    mask silent, fell_silent, awaiting_transfer;
+    mask silent, awaiting_transfer;
 } Track;
 
 typedef struct {
@@ -152,7 +152,7 @@ static bool begin_review(const Watcher *watcher, Track *track, const Block *bloc
         if (vector * LANES + lane >= block->lanes || !block->accepted[vector * LANES + lane]) wanted[lane] = 0;
     track->half_level = pick(wanted, 0.5 * (track->target_start + track->target.height), splat(INFINITY));
     track->awaiting_transfer = watcher->between_bodies ? wanted : (mask){0};
-    track->fell_silent = track->silent;
+
     return any(wanted);
 }
 
@@ -219,8 +219,7 @@ static void report_motion(const Track *track, int at, double trusted_until, doub
 {
     const Peak *target = &track->target, *source = &track->source;
     const bool confirmed = target->confirmed_at[at] < trusted_until, whole = isinf(trusted_until);
-    if ((isfinite(track->spoilt_at[at]) && track->spoilt_at[at] <= trusted_until) ||
-        (whole && !confirmed && track->fell_silent[at])) {
+    if (isfinite(track->spoilt_at[at]) && track->spoilt_at[at] <= trusted_until) {
         result[TRANSFER_STATUS] = TRANSFER_UNDEFINED;
         return;
     }

@@ -178,19 +178,22 @@ static Scales scales(const System *system, const Point *point)
     static const double hanging[8] = {0};
     const double *p = point->coefficient;
     double frequency[2], mode_shape[4], decay = 0;
+    bool kinked = false;
     two_modes(p, p[STIFFNESS], p[STIFFNESS + 1], frequency, mode_shape); /* no swing is stiffer than these */
     const double excess = energy(system, point, point->start, NULL) - energy(system, point, hanging, NULL);
     const double speed = sqrt(fabs(excess) * MAX(p[INVERSE_MASS], p[INVERSE_MASS + 2]));
     for (int j = 0; j < 2; j++) {
         const double linear = p[BOB_LINEAR + j] + p[ROD_LINEAR + j] / 2;
         const double quadratic = p[BOB_QUADRATIC + j] + p[ROD_QUADRATIC + j] / 2;
+        kinked |= quadratic > 0;
         decay += (linear + 2 * quadratic * speed) * p[INVERSE_MASS + j + j];
     }
     return (Scales){.frequency = frequency[1],
                     .decay = decay,
                     .sharpness = PASSING_WEIGHT * speed / MIN(p[HANGING_LENGTH], p[HANGING_LENGTH + 1]),
                     .amplitude = speed,
-                    .memory = point->duration};
+                    .memory = point->duration,
+                    .kinked = kinked};
 }
 
 static bool share_setup(const System *system, const Point *point, bool linear, int source, int target,

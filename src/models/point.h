@@ -26,6 +26,7 @@ typedef struct {
     double sharpness; /* the peak of Equations.sharpness */
     double amplitude; /* of the oscillating part of the state */
     double memory;    /* the time over which errors add up */
+    bool kinked;      /* the force has a kink, as |v| v has at rest, which holds any method to third order */
 } Scales;
 
 typedef struct {

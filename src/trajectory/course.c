@@ -9,7 +9,7 @@ static const double CARRIED_PHASE = 0.5;  /* of a step that carries its sines */
 static const double SURPRISE = 1.5;       /* a motion this much faster than planned for is run again */
 
 static const double ERROR_MARGIN = 2; /* on Richardson's estimate, which holds only in the limit */
-enum { MAX_STRIDE = 64, MAX_ATTEMPTS = 8, MAX_SETBACKS = 2, MAX_REFINEMENT = 64 };
+enum { MAX_STRIDE = 64, MAX_ATTEMPTS = 8, MAX_SETBACKS = 4, MAX_REFINEMENT = 64 };
 
 static double coarse_ratio(const Method *method) { return (double)method->fine_steps / method->coarse_steps; }
 
@@ -129,16 +129,23 @@ double course_nominal_seconds(const Course *course, const System *system)
     return 0.7e-9 * system->size * course->method->cost * (double)course->steps * (course->checked ? 1.6 : 1);
 }
 
+/* A kink costs RK4 less than its smooth error, and dominates that of higher orders. */
+static int order_of(const Course *course)
+{
+    return course->scales.kinked && course->method != &rk4 ? 3 : course->method->order;
+}
+
 /* Richardson's factor, unless the steps are so short that rounding, which no step lessens, makes the gap. */
 static double gap_per_error(const Course *course)
 {
     const Method *method = course->method;
     double growth = 1, truncation = method->error_constant;
     for (int i = 0; i < method->order; i++) {
-        growth *= coarse_ratio(method);
+        if (i < order_of(course)) growth *= coarse_ratio(method);
         truncation *= error_rate(method, &course->scales) * course_step(course);
     }
-    return truncation < 1e-16 ? 1 : (growth - 1) / ERROR_MARGIN;
+    const double factor = (growth - 1) / (course->scales.kinked ? 2 * ERROR_MARGIN : ERROR_MARGIN);
+    return truncation < 1e-16 ? MIN(factor, 1) : factor;
 }
 
 double course_allowed_gap(const Course *course) { return course->point->tolerance * gap_per_error(course); }
@@ -195,9 +202,9 @@ static void review_tolerance(Course *course, const Findings *findings)
             conclude(course, STATUS_OK, INFINITY);
         return;
     }
-    double growth = lost ? 2.5 : clamp(pow(error / (0.6 * tolerance), 1.0 / method->order), 1.1, 8);
+    double growth = lost ? 2.5 : clamp(pow(error / (0.6 * tolerance), 1.0 / order_of(course)), 1.1, 8);
     if (blur > 1 && !lost) growth = MAX(growth, MIN(1.2 * blur, 8));
-    course->setbacks += lost || (blur <= 1 && error > 0.7 * earlier_error);
+    course->setbacks += lost ? MAX_SETBACKS / 2 : blur <= 1 && error > 0.7 * earlier_error;
     const double steps = ceil(growth * (double)course->steps);
     if (course->setbacks < MAX_SETBACKS && course->attempts < MAX_ATTEMPTS && rounding < tolerance &&
         steps <= MIN(MAX_STEPS, MAX_REFINEMENT * (double)course->first_steps)) {
