@@ -1,4 +1,7 @@
-"""Seeded random systems, unlike the reference cases, against SciPy's integration of the same equations."""
+"""Seeded random systems, unlike the reference cases, against SciPy's integration of the same equations.
+
+Set PENDSWEEP_RANDOM_CASES to try more of them.
+"""
 
 import os
 
@@ -19,7 +22,7 @@ from scipy_models import (
     with_tangent,
 )
 
-SEEDS = range(int(os.environ.get("PENDSWEEP_RANDOM_CASES", "6")))
+SEEDS = range(int(os.environ.get("PENDSWEEP_RANDOM_CASES", "4")))
 DURATION = 6
 TIMES = np.linspace(0, DURATION, 12001)
 

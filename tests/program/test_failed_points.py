@@ -116,3 +116,11 @@ def test_no_point_runs_past_max_time():
     assert (result["t_settle"] <= result["limit"]).all()
     assert result["regime"][0] == "undecided"
     assert np.isnan(result["period"][0])
+
+
+def test_a_motion_that_dies_out_has_no_transfer():
+    """Drag damps every mode alike, so a swing that is negligible at first stays so."""
+    study = {"model": "elastic", "parameters": {"drag_linear": 1}, "start": {"stretch": 0.3, "swing": 0.001}}
+    result = sweep(study | {"measure": ["transfer"]})
+    assert result["transfer_status"] == "none"
+    assert result["share_max"] < 0.01

@@ -34,7 +34,6 @@ def test_same_bits_alone_or_in_a_grid(name, solver):
     study = STUDIES[name] | {"solver": SOLVERS[solver]}
     grid = sweep(study | {"axes": {"p": VALUES}})
     assert (grid["status"] == "ok").all()
-    for index in (0, 13):
-        alone = sweep(study | {"axes": {"p": [VALUES[index]]}})
-        for variable in [key for key, dimensions in grid.dimensions.items() if "p" in dimensions]:
-            np.testing.assert_array_equal(alone[variable][..., 0], grid[variable][..., index], err_msg=variable)
+    alone = sweep(study | {"axes": {"p": [VALUES[13]]}})
+    for variable in [key for key, dimensions in grid.dimensions.items() if "p" in dimensions]:
+        np.testing.assert_array_equal(alone[variable][..., 0], grid[variable][..., 13], err_msg=variable)

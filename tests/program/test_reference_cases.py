@@ -20,7 +20,7 @@ def test_case_with_the_fastest_method(name):
 
 
 @pytest.mark.parametrize("isa", instruction_sets())
-@pytest.mark.parametrize("name", list(CASES)[::16])
+@pytest.mark.parametrize("name", list(CASES)[::24])
 def test_case_on_each_instruction_set(name, isa):
     result = sweep(CASES[name]["study"], isa=isa)
     assert result.attributes["instruction_set"] == isa

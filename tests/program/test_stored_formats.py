@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+
 from program_runs import ROOT, Map, assert_close, assert_same_values, instruction_sets, succeed, sweep, trace
 
 STORED = ROOT / "tests" / "formats" / "1"
