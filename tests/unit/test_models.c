@@ -81,7 +81,7 @@ static double energy_slope(const Subject *subject, const double *state, int coor
 static void force_is_the_gradient_of_the_energy(Subject *subject)
 {
     const int size = subject->size;
-    double state[MOST_STATE] = {0}, force[MOST_BODIES];
+    double state[MOST_STATE] = {0}, force[MOST_BODIES] = {0};
     place(subject, 1, 0);
     random_state(subject, state);
     force_at(subject, state, force);
@@ -137,7 +137,7 @@ static void sample_holds_successive_derivatives(Subject *subject)
     const int size = subject->size;
     const double nudge = 1e-6;
     for (int drag = 0; drag <= 1; drag++) {
-        double state[MOST_STATE] = {0}, force[MOST_BODIES];
+        double state[MOST_STATE] = {0}, force[MOST_BODIES] = {0};
         double now[2 * MOST_STATE] = {0}, ahead[2 * MOST_STATE] = {0}, behind[2 * MOST_STATE] = {0};
         place(subject, 1, drag);
         random_state(subject, state);
