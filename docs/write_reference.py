@@ -49,7 +49,8 @@ def reference_page() -> str:
     described = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     page = HEAD + "\n## Models\n\n"
     for model in described["models"]:
-        page += f"### {model['name']}\n\n{sentence(model['summary'])} The default duration is {model['duration']}.\n\n"
+        page += f"### {model['name']}\n\n{sentence(model['summary'])}"
+        page += f" The default duration is {model['duration']}.\n\n"
         page += settings_table("parameter", model["parameters"]) + settings_table("start", model["start"])
     page += "## Measures\n\n"
     for measure in described["measures"]:

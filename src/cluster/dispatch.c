@@ -17,10 +17,14 @@ static void save(Master *master, int rank, Tile *tile)
     if (!master->failed && !work_put(&master->work, tile, &why)) give_up(master, &why);
 }
 
-static void commit(Master *master)
+/* Returns when the next is due; a slow disk must still leave most of the time for the tiles. */
+static double commit(Master *master)
 {
     Error why;
+    const double began = wall_seconds();
     if (!work_commit(&master->work, &why)) give_up(master, &why);
+    const double ended = wall_seconds();
+    return ended + MAX(COMMIT_SECONDS, 2 * (ended - began));
 }
 
 /* Members hold tiles in reserve, but fewer towards the end, so that all finish together. */
@@ -92,7 +96,7 @@ void dispatch(Crew *crew, void *context)
     Master *master = context;
     const RunRequest *request = master->request;
     const double began = wall_seconds();
-    double nap = 0, committed = began, watched = began;
+    double nap = 0, commit_due = began + COMMIT_SECONDS, watched = began;
     int workers = master->link->size - 1;
     for (int rank = 0; rank <= workers; rank++) feed(master, crew, rank);
     for (bool stopped = false, busy = true; !master->abandoned && (!stopped || workers || busy);) {
@@ -108,7 +112,7 @@ void dispatch(Crew *crew, void *context)
         const double now = wall_seconds();
         const bool just_stopped = master->stopping && !stopped; /* a launcher may kill us within a second */
         if (just_stopped) crew_cancel(crew), stopped = busy = true;
-        if (just_stopped || now - committed > COMMIT_SECONDS) commit(master), committed = now;
+        if (just_stopped || now > commit_due) commit_due = commit(master);
         if (!stopped && now - watched < 0.05) continue;
         workers = watch_workers(master, now - watched), watched = now;
         memcpy(master->progress->counts, master->work.counts, sizeof master->work.counts);

@@ -1,13 +1,12 @@
 /* A run from beginning to end, as rank 0 sees it. */
 #include "cluster/protocol.h"
 #include <stdlib.h>
-#include <unistd.h>
 
 static Message await_message(Link *link)
 {
     Message message = {.kind = -1};
-    for (double nap = 0; !link->broken && !link_receive(link, &message); nap = next_nap(nap, false))
-        usleep((useconds_t)(1e6 * nap));
+    double nap = 0;
+    while (!link->broken && !link_receive(link, &message)) nap = take_nap(nap);
     return message;
 }
 
@@ -84,6 +83,12 @@ static bool open_output(Master *master, Study *study)
     const WorkRequest wanted = {
         request->output,    request->command,    tiling_of(study, tile_points, request->shard, request->shards),
         request->overwrite, !request->no_finish, .warnings = &request->warnings};
+    const double tile_bytes = (double)tile_size(study, &wanted.tiling, 0);
+    if (master->link->size > 1 && tile_bytes > INT_MAX)
+        return REFUSE(master->error,
+                      "one tile has %s of results, and the limit between ranks is 2 GiB; shorten the carried "
+                      "axis, or run on one rank",
+                      readable_bytes(tile_bytes).text);
     if (!work_open(&master->work, study, &wanted, master->error)) return false;
     Progress *progress = master->progress;
     memcpy(progress->counts, master->work.counts, sizeof progress->counts);
@@ -119,9 +124,10 @@ static bool finish(Master *master)
                                                     : RUN_COMPRESSING;
     if (progress->stage != RUN_COMPRESSING) return true;
     if (request->show) request->show(request->context, progress);
-    if (!work_finish(&master->work, &request->stop, master->error)) return false;
-    progress->stage = RUN_FINISHED;
-    return true;
+    const bool finished = work_finish(&master->work, &request->stop, master->error);
+    memcpy(progress->counts, master->work.counts, sizeof progress->counts);
+    if (finished) progress->stage = RUN_FINISHED;
+    return finished;
 }
 
 /* A job that saved nothing must not ask to be run again, or it would requeue itself for ever. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "cluster/run.h"
 #include "engine/crew.h"
+#include <unistd.h>
 
 enum {
     SAY_HELLO,    /* worker: a Hello */
@@ -33,6 +34,13 @@ Hello introduce(const Link *link, const RunRequest *request, Error *error);
 
 /* Naps grow while nothing happens, which keeps a steward at a percent or two of a core. */
 static inline double next_nap(double nap, bool busy) { return busy ? 0 : clamp(2 * nap, 20e-6, 1e-3); }
+
+/* Sleeps, and returns the length of the next nap. */
+static inline double take_nap(double nap)
+{
+    usleep((useconds_t)(1e6 * nap));
+    return next_nap(nap, false);
+}
 
 typedef struct {
     int threads, in_hand;

@@ -21,7 +21,7 @@ typedef struct {
     const RunRequest *request;
     Study *study;
     Tiling tiling;
-    int in_hand;
+
     bool ended, asked_to_stop, complained;
     double last_word;
 } Worker;
@@ -75,10 +75,11 @@ static void serve(Crew *crew, void *context)
 /* Returns the briefing, or NULL once the master has ended the job. */
 static Briefing *await_word(Worker *worker)
 {
-    for (double nap = 0; !worker->ended && !worker->link->broken; nap = next_nap(nap, false)) {
+    double nap = 0;
+    while (!worker->ended && !worker->link->broken) {
         Message message;
         if (!link_receive(worker->link, &message)) {
-            usleep((useconds_t)(1e6 * nap));
+            nap = take_nap(nap);
             continue;
         }
         if (message.kind == SAY_BRIEFING) return message.bytes;

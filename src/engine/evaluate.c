@@ -61,9 +61,17 @@ static int select_points(Point *points, const unsigned *usable, int count, unsig
 {
     int chosen = 0;
     for (int i = 0; i < count; i++)
-        if (needed ? (usable[i] & needed) == needed : points[i].status != STATUS_INVALID)
-            selected[chosen++] = &points[i];
+        if (needed ? usable[i] & needed : points[i].status != STATUS_INVALID) selected[chosen++] = &points[i];
     return chosen;
+}
+
+/* The measures of one trajectory run together, even where an option of one is out of range. */
+static void blank_unusable(const Study *study, Point *point, unsigned usable)
+{
+    int end = study->verify ? study->step_error_slot : status_output(&study->layout)->slot;
+    for (int i = study->measure_count - 1; i >= 0; end = study->measures[i--].slots.result[0])
+        for (int slot = study->measures[i].slots.result[0]; !(usable & BIT(i)) && slot < end; slot++)
+            point->results[slot] = NAN;
 }
 
 bool evaluate_points(const Study *study, const Solver *solver, Point *points, const unsigned *usable, int count)
@@ -84,6 +92,7 @@ bool evaluate_points(const Study *study, const Solver *solver, Point *points, co
                              select_points(points, usable, count, BIT(i), selected)};
         if (batch.count && !cancelled(solver)) done = study->measures[i].measure->evaluate(&batch);
     }
+    for (int i = 0; i < count; i++) blank_unusable(study, &points[i], usable[i]);
     restore_subnormals(subnormals);
     arena_free(&arena);
     return done;

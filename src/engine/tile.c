@@ -7,7 +7,7 @@
 static const double LONG_TILE = 0.25, SHORT_TILE = 0.02; /* nominal seconds */
 enum {
     FEW_TILES = 8,
-    ENOUGH_TILES = 64,
+    ENOUGH_TILES = 32,
     MAX_TILES = 1 << 24,
     TILE_BYTES = 2 << 20,
     BATCH_BYTES = 2 << 20,

@@ -1,6 +1,7 @@
 /* The instruction sets that this build has kernels for. */
 #pragma once
 #include "base/error.h"
+#include <limits.h> /* defines __GLIBC__ */
 
 /* Kernel files are compiled once for each, and name what they export with KERNEL(name). */
 #ifdef PENDSWEEP_PORTABLE
@@ -17,6 +18,13 @@ enum { ISA_COUNT = 3 };
     {                                              \
         &name##_sse2, &name##_avx2, &name##_avx512 \
     }
+#endif
+
+/* For plain loops that gain from wide vectors.  Without fused operations the bits are the same on all. */
+#if defined PENDSWEEP_PORTABLE || defined __clang__ || !defined __GLIBC__
+#define AS_WIDE_AS_POSSIBLE
+#else
+#define AS_WIDE_AS_POSSIBLE __attribute__((flatten, target_clones("avx2", "default")))
 #endif
 
 typedef int Isa; /* an index into KERNELS(), narrowest first */

@@ -7,7 +7,12 @@
 
 #define INLINE static inline __attribute__((always_inline))
 /* A loop that vanishes when its count is a small constant. */
-#define EACH(i, count) _Pragma("GCC unroll 4") for (int i = 0; (i) < (count); (i)++)
+#ifndef LONGEST_UNROLLED
+#define LONGEST_UNROLLED 4
+#endif
+#define PRAGMA(words) _Pragma(#words)
+#define UNROLL(count) PRAGMA(GCC unroll count)
+#define EACH(i, count) UNROLL(LONGEST_UNROLLED) for (int i = 0; (i) < (count); (i)++)
 
 #ifndef KERNEL_ISA
 typedef double real;
@@ -72,8 +77,9 @@ INLINE real inverse_root(real x)
 #endif
 }
 
-/* Minimax on |r| <= pi/2 after writing x = k pi + r.  -ffast-math would cancel the rounding trick. */
-INLINE void sine_cosine(real x, real *sine, real *cosine)
+/* Minimax on |r| <= pi/2 after writing x = k pi + r.  -ffast-math would cancel the rounding trick.
+ * The rough polynomials are good to 5e-9. */
+INLINE void sine_cosine_to(bool rough, real x, real *sine, real *cosine)
 {
     const double rounder = 0x1.8p52;
     const real k = x * M_1_PI + rounder, r = x - (k - rounder) * M_PI, z = r * r;
@@ -84,7 +90,14 @@ INLINE void sine_cosine(real x, real *sine, real *cosine)
     real c = 2.087656774083743e-09 + z * (-1.1463039364979792e-11 + z * 4.610294119093027e-14);
     c = -0.0013888888888785652 + z * (2.4801587279148972e-05 + z * (-2.755731652522362e-07 + z * c));
     c = -0.49999999999999983 + z * (0.04166666666666437 + z * c);
+    if (rough) {
+        s = -0.166666570955 + z * (0.00833301726576 + z * (-0.00019806613315 + z * 2.60005055061e-06));
+        c = -0.499999995495 +
+            z * (0.0416666407258 + z * (-0.00138884034765 + z * (2.47618845183e-05 + z * -2.60770732384e-07)));
+    }
     *sine = (real)((bits)(r + r * z * s) ^ sign);
     *cosine = (real)((bits)(1 + z * c) ^ sign);
 }
+
+INLINE void sine_cosine(real x, real *sine, real *cosine) { sine_cosine_to(false, x, sine, cosine); }
 #endif

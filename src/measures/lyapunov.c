@@ -115,7 +115,7 @@ static void run_block(Work *work, Course *const *courses, int count)
     const System *system = work->batch->solver->system;
     Flow *flow = &work->flow;
     const size_t row = sizeof(double) * (size_t)block_lanes(system->isa);
-    Lane lanes[MAX_LANES];
+    Lane lanes[MAX_LANES] = {0};
     work->chunk = courses[0]->method == &rk4 ? RK4_CHUNK : 1;
     flow_load(flow, system, courses, count);
     for (int i = 0; i < 2 * system->size; i++) work->state[i] = system->model->even_tangent ? 1 : i + 1;

@@ -102,7 +102,11 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
     }                                                                                                         \
     static void name##_split(Flow *flow, int steps)                                                           \
     {                                                                                                         \
-        inline_split(name##_inline, SIZE(flow), MAX_GROUP, flow, steps);                                      \
+        inline_split(name##_inline, SIZE(flow), MAX_GROUP, false, flow, steps);                               \
+    }                                                                                                         \
+    static void name##_rough(Flow *flow, int steps)                                                           \
+    {                                                                                                         \
+        inline_split(name##_inline, SIZE(flow), MAX_GROUP, true, flow, steps);                                \
     }                                                                                                         \
     INTERLEAVED static void name##_damped(Flow *flow, int steps)                                              \
     {                                                                                                         \
@@ -116,9 +120,10 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
 /* A step of RK4 holds so many values that longer chains fill the registers alone. */
 enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
 
-#define LAW_EQUATIONS(name)                                                                         \
-    {                                                                                               \
-        name##_force, name##_sample, name##_sharpness, name##_split, name##_damped, name##_undamped \
+#define LAW_EQUATIONS(name)                                                                       \
+    {                                                                                             \
+        name##_force, name##_sample, name##_sharpness, name##_split, name##_damped, name##_rough, \
+            name##_undamped                                                                       \
     }
 
 DEFINE_LAW(vector, LAW_VECTOR)

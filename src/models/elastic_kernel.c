@@ -47,7 +47,7 @@ INLINE void position_force(const real *p, int size, const real *q, const real *s
     elastic_force(p, false, q, NULL, a);
 }
 
-static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MAX_GROUP, flow, steps); }
+static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MAX_GROUP, false, flow, steps); }
 
 static void free_rk4(Flow *flow, int steps)
 {

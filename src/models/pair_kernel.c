@@ -3,6 +3,8 @@
 #include "models/pair.h"
 #include "numerics/steppers.h"
 
+Stepper KERNEL(pair_split_one_tangent), KERNEL(pair_split_four_tangents);
+
 static void force(const Flow *flow, Rows positions, Rows velocities, Rows forces)
 {
     (void)velocities;
@@ -42,13 +44,16 @@ static void sharpness(const Flow *flow, Rows peaks)
     }
 }
 
-static void split(Flow *flow, int steps)
+INLINE void split_in_groups(bool rough, Flow *flow, int steps)
 {
     if (flow->vectors > 2)
-        inline_split(pair_force, 2, 4, flow, steps);
+        inline_split(pair_force, 2, 4, rough, flow, steps);
     else
-        inline_split(pair_force, 2, 2, flow, steps);
+        inline_split(pair_force, 2, 2, rough, flow, steps);
 }
+
+static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
+static void rough_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
 
 INTERLEAVED static void carried_rk4(Flow *flow, int steps)
 {
@@ -58,7 +63,14 @@ INTERLEAVED static void carried_rk4(Flow *flow, int steps)
 static const Equations *equations(const System *system, bool has_drag)
 {
     (void)system, (void)has_drag;
-    static const Equations only = {force, sample, sharpness, split, carried_rk4};
+    static const Equations only = {
+        force,
+        sample,
+        sharpness,
+        split,
+        carried_rk4,
+        rough_split,
+        .split_with_tangents = {[1] = KERNEL(pair_split_one_tangent), [4] = KERNEL(pair_split_four_tangents)}};
     return &only;
 }
 

@@ -1,4 +1,5 @@
 #include "numerics/cyclic.h"
+#include "lanes/isa.h"
 #include <math.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef double Row[COLUMNS];
 
 static void subtract(double *restrict row, double factor, const double *restrict other)
 {
+#pragma GCC unroll 4
     for (int c = 0; c < COLUMNS; c++) row[c] -= factor * other[c];
 }
 
@@ -66,7 +68,7 @@ static void substitute(Row *rows, int count, int first, int side, double *known)
     }
 }
 
-bool solve_cyclic(Segment *segments, int count, Borders *borders)
+AS_WIDE_AS_POSSIBLE bool solve_cyclic(Segment *segments, int count, Borders *borders)
 {
     const int free = borders->count;
     Row rows[ROWS] = {{0}};

@@ -1,6 +1,5 @@
 #include "numerics/flow.h"
-#include <math.h>
-#include <string.h>
+#include "base/basics.h"
 
 DECLARE_KERNELS(FlowKernels, flow_kernels);
 
@@ -58,10 +57,12 @@ void flow_begin(Flow *flow, const Equations *equations, const Method *method, in
     flow->equations = equations;
     flow->method = method;
     flow->vectors = vector_of_lane(flow->q, lanes - 1) + 1;
-    if (method->tableau)
-        flow->stepper = flow->kernels->tableau;
-    else
-        flow->stepper = equations->split && !flow->shape.tangents ? equations->split : flow->kernels->split;
+    const int tangents = flow->shape.tangents;
+    Stepper *inlined = !tangents ? equations->split
+                       : tangents < COUNT_OF(equations->split_with_tangents)
+                           ? equations->split_with_tangents[tangents]
+                           : NULL;
+    flow->stepper = method->tableau ? flow->kernels->tableau : inlined ? inlined : flow->kernels->split;
     memset(flow->step.data, 0, sizeof(double) * (size_t)block_lanes(flow->shape.isa));
     flow->retimed = ~0U;
 }
@@ -72,6 +73,12 @@ void flow_carry_sines(Flow *flow, bool damped)
     if (flow->method != &rk4 || flow->shape.tangents || !equations->carried_rk4) return;
     flow->stepper =
         !damped && equations->carried_rk4_undamped ? equations->carried_rk4_undamped : equations->carried_rk4;
+}
+
+void flow_allow_rough_sines(Flow *flow)
+{
+    if (flow->stepper == flow->equations->split && flow->equations->rough_split)
+        flow->stepper = flow->equations->rough_split;
 }
 
 static void mark_moved(Flow *flow, int lane)

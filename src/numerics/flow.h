@@ -20,7 +20,8 @@ typedef struct {
     /* Raises `peak` to the rate at which the motion itself now changes the forces. */
     void (*sharpness)(const Flow *flow, Rows peak);
     /* Optional: steppers with the force inlined (numerics/steppers.h), used when there are no tangents. */
-    Stepper *split, *carried_rk4, *carried_rk4_undamped;
+    Stepper *split, *carried_rk4, *rough_split, *carried_rk4_undamped;
+    Stepper *split_with_tangents[5]; /* optional too; by their number */
 } Equations;
 
 typedef struct {
@@ -69,6 +70,9 @@ void flow_create(Flow *flow, Arena *arena, FlowShape shape);
 void flow_begin(Flow *flow, const Equations *equations, const Method *method, int lanes);
 /* Lets RK4 carry sines and cosines through its stages, if the model can.  For small turns only. */
 void flow_carry_sines(Flow *flow, bool damped);
+
+/* Lets a splitting method use sines that are good to 5e-9, if the model can. */
+void flow_allow_rough_sines(Flow *flow);
 
 void flow_set_coefficients(Flow *flow, int lane, const double *coefficient);
 void flow_set_step(Flow *flow, int lane, double step);

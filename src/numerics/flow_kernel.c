@@ -116,8 +116,9 @@ static void weigh_stages(Flow *flow, int vector)
 static void refresh(Flow *flow)
 {
     if (flow->moved) flow->equations->force(flow, flow->q, flow->v, flow->trial_v);
-    /* An inlined stepper moves whole groups of vectors, so those out of use must have their zero weights. */
-    const int vectors = flow->stepper == split_steps ? flow->vectors : BLOCK_VECTORS;
+    /* An inlined stepper without tangents moves whole groups of vectors, so those out of use must have their
+     * zero weights. */
+    const int vectors = flow->stepper == split_steps || flow->shape.tangents ? flow->vectors : BLOCK_VECTORS;
     for (int vector = 0; vector < vectors; vector++) {
         if (flow->retimed >> vector & 1) weigh_stages(flow, vector);
         if (!(flow->moved >> vector & 1)) continue;

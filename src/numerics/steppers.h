@@ -25,7 +25,7 @@ INLINE void store_group(Rows rows, int first, int group, int size, Coordinates f
 }
 
 /* The weights are those of weigh_stages() in flow_kernel.c. */
-INLINE void inline_split(PositionForce *force, int size, int group, Flow *flow, int steps)
+INLINE void inline_split(PositionForce *force, int size, int group, bool rough, Flow *flow, int steps)
 {
     const int stages = flow->method->stages;
     const bool ends_with_kick = flow->weights.kick[0] != 0;
@@ -48,7 +48,7 @@ INLINE void inline_split(PositionForce *force, int size, int group, Flow *flow, 
                     EACH(g, group) q[g][i] += weight[g][STAGE_DRIFT + item] * v[g][i];
                 if (!ends_with_kick && stage + 1 == stages) break;
                 EACH(i, size)
-                    EACH(g, group) sine_cosine(q[g][i], &sine[g][i], &cosine[g][i]);
+                    EACH(g, group) sine_cosine_to(rough, q[g][i], &sine[g][i], &cosine[g][i]);
                 EACH(g, group) force(coefficient[g], size, q[g], sine[g], cosine[g], f[g]);
                 EACH(i, size)
                     EACH(g, group) v[g][i] += weight[g][STAGE_KICK + item] * f[g][i];

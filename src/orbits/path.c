@@ -1,7 +1,7 @@
 #include "orbits/path.h"
 #include "base/basics.h"
 
-static const double FIRST_STRIDE = 0.02, LONGEST_STRIDE = 0.2, SHORTEST_STRIDE = 1e-7;
+static const double FIRST_STRIDE = 0.02, LONGEST_STRIDE = 0.3, SHORTEST_STRIDE = 1e-7;
 static const double NEAR_PARENT = 4e-3;      /* nearer, the two paths cannot be told apart well */
 static const double LEAST_ALIGNMENT = 0.985; /* of one tangent with the next: ten degrees */
 

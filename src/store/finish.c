@@ -96,11 +96,24 @@ static bool convert(Conversion *conversion, const char *path, Error *error)
            (conversion->sum == written || FAIL(error, "%s reads back wrong; the disk may be faulty", path));
 }
 
+/* A tile may have been damaged since it was written, hours ago. */
+static bool still_sound(Work *work, Error *error)
+{
+    int64_t damaged = 0;
+    if (work->new_tiles && !(map_reopen_for_writing(&work->file, error) && work_verify(work, &damaged, error)))
+        return false;
+    if (work->tiles_left)
+        error_set(error, OUTCOME_STOPPED, "%lld tiles were damaged on the disk during this run",
+                  (long long)work->tiles_left);
+    return !work->tiles_left;
+}
+
 bool work_finish(Work *work, const Stop *stop, Error *error)
 {
     const Path temporary = path_with(work->output.text, ".tmp");
     Conversion conversion = {work, stop, CLOSED_MAP_FILE};
-    const bool converted = work_commit(work, error) && convert(&conversion, temporary.text, error);
+    const bool converted =
+        work_commit(work, error) && still_sound(work, error) && convert(&conversion, temporary.text, error);
     map_release(&conversion.map);
     if (!converted || !publish(temporary.text, work->output.text, error)) {
         unlink(temporary.text);

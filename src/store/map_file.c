@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { WORK_BUFFER = 1 << 15 };
+enum { WORK_BUFFER = 1 << 13 };
 
 bool netcdf_ok(int status, const char *doing, const char *path, Error *error)
 {
@@ -38,17 +38,20 @@ static double read_double(const MapFile *file, const char *name, double otherwis
                : value;
 }
 
+static bool has_length(const MapFile *file, const char *dimension, int64_t wanted)
+{
+    int id = 0;
+    size_t length = 0;
+    return !nc_inq_dimid(file->id, dimension, &id) && !nc_inq_dimlen(file->id, id, &length) &&
+           (int64_t)length == wanted;
+}
+
 /* A tool such as ncks may have cut the file down, and left its attributes. */
 static bool find_variables(MapFile *file)
 {
     const Study *study = file->study;
-    for (int i = 0; i < study->grid.rank; i++) {
-        int id = 0;
-        size_t length = 0;
-        if (nc_inq_dimid(file->id, study->grid.axes[i].name, &id) || nc_inq_dimlen(file->id, id, &length) ||
-            (int64_t)length != study->grid.axes[i].count)
-            return false;
-    }
+    for (int i = 0; i < study->grid.rank; i++)
+        if (!has_length(file, study->grid.axes[i].name, study->grid.axes[i].count)) return false;
     for (int i = 0; i < study->layout.output_count; i++) {
         const Output *output = &study->layout.outputs[i];
         int rank = 0;
@@ -92,7 +95,9 @@ static bool read_header(MapFile *file, Arena *arena, Error *error)
                    shards <= INT32_MAX && find_variables(file);
     if (file->intact)
         provenance->tiling = tiling_of(file->study, (int64_t)tile_points, (int)shard, (int)shards);
-    if (file->is_work) file->intact &= read_double(file, "pendsweep_seal", -1) == provenance->seal;
+    if (file->is_work)
+        file->intact &= read_double(file, "pendsweep_seal", -1) == provenance->seal &&
+                        has_length(file, "work_tile", provenance->tiling.tiles);
     return true;
 }
 
@@ -104,7 +109,9 @@ bool map_open(MapFile *file, const char *path, Error *error)
     if (stat(path, &about)) return REFUSE(error, "cannot open %s: %s", path, strerror(errno));
     const int status = S_ISREG(about.st_mode) ? nc_open(path, NC_NOWRITE, &file->id) : NC_ENOTNC;
     if (status) file->id = -1;
-    if (status == EACCES) return netcdf_ok(status, "open", path, error);
+    if (status > 0 && status != EINVAL && status != E2BIG &&
+        status != ENOMEM) /* the system failed; a damaged header gives the others */
+        return netcdf_ok(status, "open", path, error);
     if (status) return REFUSE(error, "%s is not a pendsweep map (%s)", path, nc_strerror(status));
     Arena arena = {0};
     const bool read = read_header(file, &arena, error);

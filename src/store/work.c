@@ -107,8 +107,20 @@ static bool verify_tile(Work *work, int64_t number, int32_t marker, int64_t *dam
     return verified;
 }
 
+bool work_forget_tiles(Work *work, Error *error)
+{
+    const Tiling *tiling = work_tiling(work);
+    free(work->saved);
+    work->saved = calloc((size_t)tiling->tiles / 8 + 1, 1);
+    work->tiles_left = 0;
+    memset(work->counts, 0, sizeof work->counts);
+    for (int64_t tile = 0; tile < tiling->tiles; tile++) work->tiles_left += tile_is_ours(tiling, tile);
+    return work->saved || OUT_OF_MEMORY(error);
+}
+
 bool work_verify(Work *work, int64_t *damaged, Error *error)
 {
+    if (!work_forget_tiles(work, error)) return false;
     enum { AT_ONCE = 4096 };
     int32_t markers[AT_ONCE];
     const int64_t tiles = work_tiling(work)->tiles;

@@ -59,5 +59,7 @@ void rehearse_compression(const Study *study, const Tiling *tiling, const Tile *
 bool count_statuses(const MapFile *file, int64_t *counts, Error *error);
 
 /* For the store's own use. */
+bool work_forget_tiles(Work *work, Error *error);
+/* Counts as saved just those tiles that match their checksums. */
 bool work_verify(Work *work, int64_t *damaged, Error *error);
 int32_t tile_marker(const MapFile *file, const Tile *tile);

@@ -57,16 +57,6 @@ static bool check_finished_map(Work *work, const WorkRequest *request, Error *er
     return passed;
 }
 
-static bool begin_tally(Work *work, Error *error)
-{
-    const Tiling *tiling = work_tiling(work);
-    free(work->saved);
-    work->saved = calloc((size_t)tiling->tiles / 8 + 1, 1);
-    work->tiles_left = 0;
-    for (int64_t tile = 0; tile < tiling->tiles; tile++) work->tiles_left += tile_is_ours(tiling, tile);
-    return work->saved || OUT_OF_MEMORY(error);
-}
-
 static bool create_empty(Work *work, const WorkRequest *request, const char *path, Error *error)
 {
     const Study *study = work->study;
@@ -86,7 +76,7 @@ static bool create_empty(Work *work, const WorkRequest *request, const char *pat
     file->provenance.seal = checksum(0, study->text, strlen(study->text));
     history_add(file->provenance.history, sizeof file->provenance.history, request->command);
     snprintf(file->path, sizeof file->path, "%s", path);
-    return map_create(file, error) && map_close(file, error) && begin_tally(work, error);
+    return map_create(file, error) && map_close(file, error) && work_forget_tiles(work, error);
 }
 
 /* A new header may fit the old data; the checksums then prove which tiles are this study's. */
@@ -112,8 +102,13 @@ static bool salvage(Work *work, const WorkRequest *request, const char *part, Er
     struct stat about;
     const int64_t tiles = work->tiles_left;
     int64_t damaged = 0;
+    Provenance *provenance = &work->file.provenance;
+    history_add(provenance->history, sizeof provenance->history,
+                "tiles from before this come from a work file whose header was lost, and with it their release "
+                "and instruction set");
     if (!copy_data(part, work->file.path, error) || !map_reopen_for_writing(&work->file, error) ||
-        !work_verify(work, &damaged, error) || !map_close(&work->file, error))
+        !map_rewrite_history(&work->file, error) || !work_verify(work, &damaged, error) ||
+        !map_close(&work->file, error))
         return false;
     const bool holds_no_tiles = !stat(part, &about) && about.st_size <= SMALLEST_HEADER;
     if (work->tiles_left == tiles && !holds_no_tiles && !request->overwrite)
@@ -121,6 +116,9 @@ static bool salvage(Work *work, const WorkRequest *request, const char *part, Er
                       "%s is damaged or foreign, and holds no sound tile of this study; move it away, or "
                       "replace it with --overwrite",
                       part);
+    const Path kept = path_with(part, ".damaged"); /* it may still be somebody's night of work */
+    if (work->tiles_left == tiles && !holds_no_tiles && rename(part, kept.text) == 0)
+        tell(request->warnings, "the unreadable work file is kept as %s", kept.text);
     tell(request->warnings,
          "the header of %s is damaged; %lld sound tiles are kept, and the rest will be recomputed", part,
          (long long)(tiles - work->tiles_left));
@@ -164,7 +162,7 @@ static bool resume(Work *work, const WorkRequest *request, Error *error)
     /* Closing a file that was open for writing pads it to its full length again. */
     for (int times = 0; times < 2; times++)
         if (!map_reopen_for_writing(file, error)) return false;
-    if (!begin_tally(work, error) || !work_verify(work, &damaged, error)) return false;
+    if (!work_verify(work, &damaged, error)) return false;
     if (damaged)
         tell(request->warnings, "%lld tiles of %s are damaged, and will be recomputed", (long long)damaged,
              file->path);

@@ -86,6 +86,8 @@ static void lay_out(Course *course, double steps)
         const int unit = MAX(course->stride, course->method->fine_steps);
         course->steps = divide_up(course->steps, unit) * unit;
     }
+    course->rough = course->checked && !course->attempts &&
+                    course->point->tolerance > 2e-9 * (50 + course->scales.frequency * course->scales.memory);
     course->carried = course->method == &rk4 && pace * widest_step(course) <= CARRIED_PHASE;
 }
 
@@ -181,15 +183,29 @@ static void review_given_step(Course *course, const Findings *findings)
         conclude(course, STATUS_OK, INFINITY);
 }
 
+/* The two runs round alike, so their gap cannot show this.  A sensitive motion magnifies it as much as it does
+ * the method's own error. */
+static double rounding_error(const Course *course, const Findings *findings, double truncation)
+{
+    const Method *method = course->method;
+    const Scales *scales = &course->scales;
+    const double rate = error_rate(method, scales), covered = 1 + rate * course->point->duration;
+    const double usual = method->error_constant * MAX(scales->amplitude, 1) * covered *
+                         pow(rate * course_step(course), method->order);
+    const double magnified = scales->kinked || course->attempts == 1 ? 1 : MAX(1, truncation / usual);
+    return magnified * 4e-16 * findings->largest_position * sqrt((double)course->steps * method->stages) +
+           4e-15 * scales->amplitude * scales->frequency * scales->memory;
+}
+
 static void review_tolerance(Course *course, const Findings *findings)
 {
     const Method *method = course->method;
     const double tolerance = course->point->tolerance, step = course_step(course),
                  pace = pace_of(&course->scales);
     const bool lost = findings->lost || !findings->bounded;
-    const double rounding = 2e-16 * findings->largest_position * sqrt((double)course->steps * method->stages) +
-                            4e-15 * course->scales.amplitude * course->scales.frequency * course->scales.memory;
-    const double error = lost ? INFINITY : findings->widest_gap / gap_per_error(course) + rounding;
+    const double truncation = lost ? INFINITY : findings->widest_gap / gap_per_error(course);
+    const double rounding = lost ? 0 : rounding_error(course, findings, truncation),
+                 error = truncation + rounding;
     double blur = findings->sharpness * widest_step(course) / method->sharpest;
     if (course->sampling)
         blur = MAX(blur, pace * step / (SURPRISE * interpolation_phase(tolerance, course->sampling)));
@@ -213,7 +229,8 @@ static void review_tolerance(Course *course, const Findings *findings)
         conclude(course, STATUS_UNRESOLVED, 0);
     } else {
         const double checked = findings->checks_passed * MAX(course->stride, method->fine_steps) * step;
-        conclude(course, STATUS_UNCONVERGED, rounding < tolerance ? MIN(checked, course->point->duration) : 0);
+        conclude(course, STATUS_UNCONVERGED,
+                 rounding_error(course, findings, 0) < tolerance ? MIN(checked, course->point->duration) : 0);
     }
 }
 
@@ -235,8 +252,8 @@ static int block_kind(const Course *course)
     while (methods[method] != course->method) method++;
     const bool undamped = course->carried && course->point->coefficient[DAMPING] == 0;
     const bool lead_in = course->steps & (course->stride - 1);
-    return (method << 12) | course->stride << 5 | course->checked << 4 | course->carried << 3 | undamped << 2 |
-           lead_in << 1 | course->point->has_drag;
+    return method << 13 | course->rough << 12 | course->stride << 5 | course->checked << 4 |
+           course->carried << 3 | undamped << 2 | lead_in << 1 | course->point->has_drag;
 }
 
 static int in_block_order(const void *left, const void *right)

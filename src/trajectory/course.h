@@ -14,6 +14,7 @@ typedef struct {
     int stride;   /* steps from one sample to the next */
     bool carried; /* RK4 may carry its sines */
     bool checked; /* a coarser companion run estimates the error */
+    bool rough;   /* and its sines may be rough: their error only widens the gap */
     int kind;     /* equal for courses that can share a block */
     int attempts, setbacks;
     int64_t first_steps;

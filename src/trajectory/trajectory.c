@@ -149,6 +149,7 @@ static bool run_pass(Runner *run, Pass pass)
     if (pass != PASS_MAIN && !run->watching) return false;
     if (pass == PASS_MAIN) run->flow.equations->sharpness(&run->flow, run->sharpness);
     if (run->checking) flow_load(&run->companion, run->block.system, run->courses, run->block.lanes);
+    if (run->checking && run->courses[0]->rough) flow_allow_rough_sines(&run->companion);
     lead_in(run);
     run_intervals(run);
     return true;

@@ -36,8 +36,8 @@ MOST_SURFACE_CELLS = 100
 NO_VALUE_MEANS = {
     "t_valid_rel": "valid throughout",
     "t_valid_abs": "valid throughout",
-    "t_transfer": "no transfer",
-    "efficiency": "no transfer",
+    "t_transfer": "no transfer within the duration",
+    "efficiency": "no transfer within the duration",
 }
 
 
@@ -85,16 +85,23 @@ def image_panels(
 def coexistence_panels(facets: Mapping[str, Slice], variable: str, x: str, y: str) -> list[Panel]:
     """Which regimes occur together at a point: among its attractors, or in the two directions of a sweep."""
     images = []
+    title = "regimes that coexist"
     for place, view in facets.items():
         words = words_of(view.data[variable])
         regimes = view.read(variable).transpose(..., y, x).to_numpy()
         sets = np.sum([(regimes == number).any(axis=0) * 2**number for number in words], axis=0)
+        if variable == "basin_regime" and "stable_count" in view.variables:
+            # A sample of starts misses a small basin, while the count of stable steady states is exact.
+            can_rest = view.read("stable_count").transpose(y, x).to_numpy() > 0
+            sets |= can_rest * 2 ** next(number for number, word in words.items() if word == "rest")
+        elif variable == "basin_regime":
+            title = f"regimes reached from {view.option('coexistence', 'starts')} starts"
         images.append(Image(view, variable, x, y, np.where(sets > 0, sets, np.nan), {}, place))
     found = [int(bits) for bits in np.unique(np.concatenate([image.finite for image in images]))]
     names = {bits: " + ".join(word for number, word in words.items() if bits >> number & 1) for bits in found}
     scale = Classes(names, dict(zip(found, ordered_colours(len(found)), strict=True)))
     return [
-        Panel(caption("regimes that coexist", image.place), partial(_draw_cells, image, scale), dull=not found)
+        Panel(caption(title, image.place), partial(_draw_cells, image, scale), dull=not found)
         for image in images
     ]
 
