@@ -97,7 +97,8 @@ static double energy(const System *system, const Point *point, const double *q, 
     return moment * total;
 }
 
-/* A pendulum can gather its own energy, that of its springs, and what its torque gives. */
+/* A pendulum can gather its own energy, that of its springs, and what its torque gives.  In a longer
+ * chain the fastest mode, which makes the error, has only a part of that. */
 static Scales scales(const System *system, const Point *point)
 {
     const int n = system->size;
@@ -117,7 +118,7 @@ static Scales scales(const System *system, const Point *point)
     return (Scales){.frequency = frequency,
                     .decay = p[DAMPING],
                     .sharpness = law == LAW_LINEAR ? 0 : speed,
-                    .amplitude = law == LAW_LINEAR ? speed : MIN(speed, 2 * frequency),
+                    .amplitude = (law == LAW_LINEAR ? speed : MIN(speed, 2 * frequency)) * (n > 2 ? 0.8 : 1),
                     .memory = memory};
 }
 

@@ -61,7 +61,7 @@ const Method split8 = {
     .sharpest = 6,
     .longest = 2.6,
     .error_constant = 6e-8,
-    .sharpness_weight = 0.45,
+    .sharpness_weight = 0.39,
     .fine_steps = 3,
     .coarse_steps = 2,
 };

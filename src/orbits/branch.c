@@ -112,7 +112,7 @@ static bool beyond_limits(const Follower *follower, const Orbit *orbit)
 static bool record_bifurcations(Follower *follower)
 {
     Path *path = &follower->path;
-    bool met[TESTS];
+    bool met[TESTS] = {0};
     for (int test = 0; test < TESTS; test++) {
         const bool leaving_parent = follower->generation && path->steps == 0 && test == AT_PLUS_ONE;
         met[test] = !leaving_parent && test_value(&path->here, &test) * test_value(&path->ahead, &test) < 0;

@@ -128,7 +128,7 @@ void rehearse_compression(const Study *study, const Tiling *tiling, const Tile *
 {
     const size_t size = tile_size(study, tiling, tile->number) - sizeof(Tile), words = size / 8;
     uLongf packed_length = compressBound(size), unpacked_length = size;
-    unsigned char *shuffled = malloc(size), *packed = malloc(packed_length);
+    unsigned char *shuffled = malloc(size + 1), *packed = malloc(packed_length);
     if (shuffled && packed) {
         for (size_t i = 0; i < size; i++) shuffled[i % 8 * words + i / 8] = tile->values[i];
         if (compress2(packed, &packed_length, shuffled, size, 1) == Z_OK)
