@@ -4,8 +4,6 @@
 #include "engine/replay.h"
 #include <stdio.h>
 
-static const double MAX_ROWS = 1e8;
-
 typedef struct {
     const Study *study;
     const TraceRequest *request;
@@ -157,8 +155,7 @@ static bool trace_start(Tracer *tracer)
     const bool other_law = tracer->other_system.model;
     Replay own, other;
     LinearReplay linear = {0};
-    if (duration / every > MAX_ROWS)
-        return REFUSE(tracer->error, "--every: %g makes too many rows; the limit is 10^8", every);
+    if (duration / every > MAX_TRACE_ROWS) return REFUSE(tracer->error, TOO_MANY_ROWS, every);
     if (!settle_course(tracer, &tracer->study->system, &own) ||
         (other_law && !settle_course(tracer, &tracer->other_system, &other)))
         return false;

@@ -289,6 +289,8 @@ static bool trace_orbit(const Batch *batch, const OrbitRequest *request, Error *
     else if (request->event >= count)
         done = REFUSE(error, "--event: this point has no event %d; they run from 0 to %d", request->event,
                       count - 1);
+    else if (survey.branches.events[request->event].orbit.period / request->every > MAX_TRACE_ROWS)
+        done = REFUSE(error, TOO_MANY_ROWS, request->every);
     else
         done = trace_event(&survey, batch->solver->system, request);
     arena_free(&survey.arena);

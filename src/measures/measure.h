@@ -17,6 +17,9 @@ typedef struct {
     int count;
 } Batch;
 
+#define MAX_TRACE_ROWS 1e8
+#define TOO_MANY_ROWS "--every: %g makes too many rows; the limit is 10^8"
+
 /* An orbit that a measure can supply for `trace`: `row` gets each time and state in turn. */
 typedef struct {
     int event;

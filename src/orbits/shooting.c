@@ -169,7 +169,7 @@ bool shoot(Shooter *shooter, Orbit *orbit, const Aim *aim, Convergence *converge
         /* A tangent needs the Jacobians of an orbit that has been corrected at least once. */
         if (size < aim->accuracy && (!aim->across || convergence->iterations > 1))
             return !aim->across || take_direction(shooter, &borders, aim->free, orbit, aim->tangent);
-        if (size > 2 || size > MAX(2 * earlier, 1e-4) || orbit->period <= 0) return false;
+        if (size > 2 || size > MAX(2 * earlier, 5e-3) || orbit->period <= 0) return false;
         earlier = size;
     }
     return false;

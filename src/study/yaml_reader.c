@@ -47,7 +47,7 @@ static bool explain_failure(const YamlReader *reader)
     if (parser->error == YAML_READER_ERROR)
         return REFUSE_AT(&place, reader->error,
                          "this is not text in a known encoding (%s); save the study as UTF-8", parser->problem);
-    if (line_has(reader, line, "\u00a0") || line_has(reader, parser->context_mark.line, "\u00a0"))
+    if (line_has(reader, line, "\u00a0") || (line && line_has(reader, line - 1, "\u00a0")))
         return REFUSE_AT(&place, reader->error,
                          "there is a no-break space here or just above; use plain spaces");
     if (line_has(reader, line, "```"))
