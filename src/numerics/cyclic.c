@@ -68,7 +68,8 @@ static void substitute(Row *rows, int count, int first, int side, double *known)
     }
 }
 
-AS_WIDE_AS_POSSIBLE bool solve_cyclic(Segment *segments, int count, Borders *borders)
+/* Static, because GCC exports a cloned function whatever its visibility. */
+AS_WIDE_AS_POSSIBLE static bool solve(Segment *segments, int count, Borders *borders)
 {
     const int free = borders->count;
     Row rows[ROWS] = {{0}};
@@ -101,3 +102,5 @@ AS_WIDE_AS_POSSIBLE bool solve_cyclic(Segment *segments, int count, Borders *bor
     }
     return isfinite(total);
 }
+
+bool solve_cyclic(Segment *segments, int count, Borders *borders) { return solve(segments, count, borders); }
