@@ -68,10 +68,12 @@ static int select_points(Point *points, const unsigned *usable, int count, unsig
 /* The measures of one trajectory run together, even where an option of one is out of range. */
 static void blank_unusable(const Study *study, Point *point, unsigned usable)
 {
-    int end = study->verify ? study->step_error_slot : status_output(&study->layout)->slot;
-    for (int i = study->measure_count - 1; i >= 0; end = study->measures[i--].slots.result[0])
-        for (int slot = study->measures[i].slots.result[0]; !(usable & BIT(i)) && slot < end; slot++)
-            point->results[slot] = NAN;
+    const int last = study->verify ? study->step_error_slot : status_output(&study->layout)->slot;
+    for (int i = 0; i < study->measure_count; i++) {
+        if (usable & BIT(i)) continue;
+        const int end = i + 1 < study->measure_count ? study->measures[i + 1].slots.result[0] : last;
+        for (int slot = study->measures[i].slots.result[0]; slot < end; slot++) point->results[slot] = NAN;
+    }
 }
 
 bool evaluate_points(const Study *study, const Solver *solver, Point *points, const unsigned *usable, int count)
