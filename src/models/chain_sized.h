@@ -68,13 +68,20 @@ INLINE void raise_sharpness(Law law, int n, const Flow *flow, Rows peaks)
     static void name##_sample(const Flow *flow, Rows sample) { take_sample(law, SIZE(flow), flow, sample); } \
     static void name##_sharpness(const Flow *flow, Rows peak) { raise_sharpness(law, SIZE(flow), flow, peak); }
 
+INLINE real rescale_chain(const real *p, int n, real factor, real *scaled)
+{
+    scaled[GRAVITY] = factor * p[GRAVITY], scaled[SPRING] = factor * p[SPRING], scaled[SPACING] = p[SPACING];
+    EACH(i, n) scaled[TORQUE + i] = factor * p[TORQUE + i];
+    return splat(1);
+}
+
 /* With sines and cosines of radius sqrt(k/4m), the vector law needs half the multiplications:
  * force_i = torque_i - sin_i (gravity + cos_(i-1) + cos_(i+1)) + cos_i (sin_(i-1) + sin_(i+1)). */
-INLINE real rescale_vector_law(const real *p, int n, real *adapted)
+INLINE real rescale_vector_law(const real *p, int n, real factor, real *scaled)
 {
-    const real spring = larger(p[SPRING], splat(1e-200)), inverse = inverse_root(spring);
-    adapted[DAMPING] = p[DAMPING], adapted[GRAVITY] = p[GRAVITY] * inverse;
-    EACH(i, n) adapted[TORQUE + i] = p[TORQUE + i];
+    rescale_chain(p, n, factor, scaled);
+    const real spring = larger(scaled[SPRING], splat(1e-200)), inverse = inverse_root(spring);
+    scaled[GRAVITY] *= inverse;
     return spring * inverse;
 }
 
@@ -131,8 +138,8 @@ DEFINE_LAW(horizontal, LAW_HORIZONTAL)
 DEFINE_LAW(real, LAW_REAL)
 DEFINE_LAW(linear, LAW_LINEAR)
 DEFINE_STEPPERS(vector, LAW_VECTOR, rescaled_vector_force, rescale_vector_law)
-DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL, horizontal_inline, NULL)
-DEFINE_STEPPERS(real, LAW_REAL, real_inline, NULL)
+DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL, horizontal_inline, rescale_chain)
+DEFINE_STEPPERS(real, LAW_REAL, real_inline, rescale_chain)
 
 const Equations KERNEL(SIZED_EQUATIONS)[LAW_COUNT] = {
     [LAW_VECTOR] = LAW_EQUATIONS(vector),

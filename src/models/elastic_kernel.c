@@ -49,9 +49,17 @@ INLINE void position_force(const real *p, int size, const real *q, const real *s
 
 static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MAX_GROUP, false, flow, steps); }
 
-static void free_rk4(Flow *flow, int steps)
+INLINE real rescale(const real *p, int size, real factor, real *scaled)
 {
-    inline_carried_rk4(position_force, NULL, SIZE, MAX_GROUP, false, flow, steps);
+    (void)size;
+    for (int i = STIFFNESS; i < BOB_LINEAR; i++) scaled[i] = p[i];
+    EACH(i, 3) scaled[INVERSE_MASS + i] = factor * p[INVERSE_MASS + i];
+    return splat(1);
+}
+
+INTERLEAVED static void free_rk4(Flow *flow, int steps)
+{
+    inline_carried_rk4(position_force, rescale, SIZE, MAX_GROUP, false, flow, steps);
 }
 
 static void sharpness(const Flow *flow, Rows peaks)

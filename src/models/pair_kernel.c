@@ -55,9 +55,16 @@ INLINE void split_in_groups(bool rough, Flow *flow, int steps)
 static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
 static void rough_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
 
+INLINE real rescale(const real *p, int size, real factor, real *scaled)
+{
+    scaled[COUPLING] = factor * p[COUPLING];
+    EACH(i, size) scaled[DRIVE + i] = factor * p[DRIVE + i];
+    return factor;
+}
+
 INTERLEAVED static void carried_rk4(Flow *flow, int steps)
 {
-    inline_carried_rk4(pair_force, NULL, 2, 2, true, flow, steps);
+    inline_carried_rk4(pair_force, rescale, 2, 2, true, flow, steps);
 }
 
 static const Equations *equations(const System *system, bool has_drag)

@@ -8,8 +8,6 @@
 typedef void PositionForce(const real *coefficient, int size, const real *q, const real *sine,
                            const real *cosine, real *force);
 
-enum { MAX_SHARED_COEFFICIENTS = 4 }; /* of a force that rescales; it may have one more for each coordinate */
-
 typedef real Coordinates[MAX_GROUP][MAX_SIZE];
 
 INLINE void load_group(Rows rows, int first, int group, int size, Coordinates to)
@@ -81,17 +79,12 @@ INLINE void nudge(Angles *to, const Angles *from, int i, real turn)
     to->cosine[i] = from->cosine[i] - turn * from->sine[i];
 }
 
-typedef struct {
-    real whole, half, sixth, square_by_4, square_by_6, square_by_8, cube_by_48;
-} StepParts;
-
 /* The series of these two stop where their error falls to RK4's own.  Damping lets a motion whirl for long,
  * which takes one more term.  So does the whole step, whose error is carried into the next. */
-INLINE void rotate_half(Angles *to, const Angles *from, int i, const StepParts *h, real v, bool damped)
+INLINE void rotate_half(Angles *to, const Angles *from, int i, real turn, bool damped)
 {
-    const real z = v * v, drop = damped ? h->square_by_8 - z * (h->square_by_8 * h->square_by_8 * (1. / 6))
-                                        : h->square_by_8;
-    rotate(to, from, i, h->half * v, v * (h->half - z * h->cube_by_48), 1 - z * drop);
+    const real z = turn * turn;
+    rotate(to, from, i, turn, turn * (1 - z * (1. / 6)), damped ? 1 + z * (z * (1. / 24) - 0.5) : 1 - z * 0.5);
 }
 
 INLINE void rotate_whole(Angles *to, const Angles *from, int i, real turn)
@@ -100,38 +93,39 @@ INLINE void rotate_whole(Angles *to, const Angles *from, int i, real turn)
     rotate(to, from, i, turn, turn * (1 + z * (z * (1. / 120) - 1. / 6)), 1 + z * (z * (1. / 24) - 0.5));
 }
 
-/* Each phase runs over the whole group, so that the processor always has independent work in view. */
+/* Time counts in half steps here, which turns most of RK4's multiplications into additions.  Each phase runs
+ * over the whole group, so that the processor always has independent work in view. */
 INLINE void carried_step(PositionForce *force, int size, int group, bool damped, const real *const *p,
-                         const StepParts *h, Angles *x1, Coordinates v)
+                         Angles *x1, Coordinates v)
 {
     Angles x2[MAX_GROUP], x3[MAX_GROUP], x4[MAX_GROUP];
     Coordinates a1, a2, a3, a4, v3, sum, bend;
     EACH(g, group)
-        EACH(i, size) rotate_half(&x2[g], &x1[g], i, &h[g], v[g][i], damped);
+        EACH(i, size) rotate_half(&x2[g], &x1[g], i, v[g][i], damped);
     EACH(g, group) force(p[g], size, x1[g].q, x1[g].sine, x1[g].cosine, a1[g]);
     EACH(g, group) force(p[g], size, x2[g].q, x2[g].sine, x2[g].cosine, a2[g]);
     EACH(g, group)
         EACH(i, size) {
             if (damped) a1[g][i] -= p[g][DAMPING] * v[g][i];
-            if (damped) a2[g][i] -= p[g][DAMPING] * (v[g][i] + h[g].half * a1[g][i]);
-            v3[g][i] = v[g][i] + h[g].half * a2[g][i];
-            nudge(&x3[g], &x2[g], i, h[g].square_by_4 * a1[g][i]);
+            if (damped) a2[g][i] -= p[g][DAMPING] * (v[g][i] + a1[g][i]);
+            v3[g][i] = v[g][i] + a2[g][i];
+            nudge(&x3[g], &x2[g], i, a1[g][i]);
         }
     EACH(g, group) force(p[g], size, x3[g].q, x3[g].sine, x3[g].cosine, a3[g]);
     EACH(g, group)
         EACH(i, size) {
             if (damped) a3[g][i] -= p[g][DAMPING] * v3[g][i];
             const real outer = a1[g][i] + a3[g][i], middle = a2[g][i] + a2[g][i];
-            bend[g][i] = h[g].square_by_6 * (outer - middle);
+            bend[g][i] = (2. / 3) * (outer - middle);
             sum[g][i] = (outer + middle) + a3[g][i];
-            if (damped) sum[g][i] -= p[g][DAMPING] * (v[g][i] + h[g].whole * a3[g][i]);
+            if (damped) sum[g][i] -= p[g][DAMPING] * (v[g][i] + a3[g][i] + a3[g][i]);
         }
     EACH(g, group)
-        EACH(i, size) rotate_whole(&x4[g], &x1[g], i, h[g].whole * v3[g][i]);
+        EACH(i, size) rotate_whole(&x4[g], &x1[g], i, v3[g][i] + v3[g][i]);
     EACH(g, group) force(p[g], size, x4[g].q, x4[g].sine, x4[g].cosine, a4[g]);
     EACH(g, group)
         EACH(i, size) {
-            v[g][i] += h[g].sixth * (sum[g][i] + a4[g][i]);
+            v[g][i] += (1. / 3) * (sum[g][i] + a4[g][i]);
             nudge(&x1[g], &x4[g], i, bend[g][i]);
         }
 }
@@ -144,9 +138,11 @@ INLINE void carried_step(PositionForce *force, int size, int group, bool damped,
 #define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
 #endif
 
-/* A force may want its sines and cosines multiplied by a radius.  This returns it, and adapts the coefficients.
- */
-typedef real Rescaling(const real *coefficient, int size, real *adapted);
+/* Writes the coefficients, other than the damping, that make the force `factor` times as large.  Returns the
+ * radius by which the force then wants its sines and cosines multiplied. */
+typedef real Rescaling(const real *coefficient, int size, real factor, real *scaled);
+
+enum { MAX_SHARED_COEFFICIENTS = 32 }; /* a force may have one more for each coordinate */
 
 /* RK4 that turns each angle's sine and cosine along with it, and takes fresh ones once a call. */
 INLINE void inline_carried_rk4(PositionForce *force, Rescaling *rescale, int size, int group, bool damped,
@@ -155,26 +151,27 @@ INLINE void inline_carried_rk4(PositionForce *force, Rescaling *rescale, int siz
     for (int first = 0; first < flow->vectors; first += group) {
         Angles x[MAX_GROUP];
         Coordinates v;
-        StepParts parts[MAX_GROUP];
+        real half[MAX_GROUP], scaled[MAX_GROUP][MAX_SHARED_COEFFICIENTS + MAX_SIZE];
         const real *p[MAX_GROUP];
-        real adapted[MAX_GROUP][MAX_SIZE + MAX_SHARED_COEFFICIENTS];
-        load_group(flow->v, first, group, size, v);
         EACH(g, group) {
-            const real h = *vector_in(flow->step, first + g);
             const real *given = vector_in(flow->coefficient, first + g);
-            const real radius = rescale ? rescale(given, size, adapted[g]) : splat(1);
-            p[g] = rescale ? adapted[g] : given;
-            parts[g] = (StepParts){
-                h, h * 0.5, h * (1. / 6), h * h * 0.25, h * h * (1. / 6), h * h * 0.125, h * h * h * (1. / 48)};
+            half[g] = 0.5 * *vector_in(flow->step, first + g);
+            const real radius = rescale(given, size, half[g] * half[g], scaled[g]);
+            scaled[g][DAMPING] = half[g] * given[DAMPING], p[g] = scaled[g];
             EACH(i, size) {
                 x[g].q[i] = vector_in(flow->q, first + g)[i];
+                v[g][i] = half[g] * vector_in(flow->v, first + g)[i];
                 sine_cosine(x[g].q[i], &x[g].sine[i], &x[g].cosine[i]);
                 x[g].sine[i] *= radius, x[g].cosine[i] *= radius;
             }
         }
-        for (int step = 0; step < steps; step++) carried_step(force, size, group, damped, p, parts, x, v);
+        for (int step = 0; step < steps; step++) carried_step(force, size, group, damped, p, x, v);
         EACH(g, group)
-            EACH(i, size) vector_in(flow->q, first + g)[i] = x[g].q[i];
-        store_group(flow->v, first, group, size, v);
+            EACH(i, size) {
+                real *q_out = vector_in(flow->q, first + g), *v_out = vector_in(flow->v, first + g);
+                const mask moves = half[g] != 0;
+                q_out[i] = pick(moves, x[g].q[i], q_out[i]),
+                v_out[i] = pick(moves, v[g][i] / half[g], v_out[i]);
+            }
     }
 }

@@ -14,7 +14,7 @@ from workloads import ELASTIC, RK4_STEPS, W1, W2, chain_study, fastest
 
 TOLERANCE = 1e-6
 # Approximate counts of the vector floating-point instructions in one RK4 step.
-RK4_OPERATIONS = {W1: 140, W2: 95}
+RK4_OPERATIONS = {W1: 96, W2: 64}
 # A yardstick that shares neither its method nor its step control with `fastest`.
 FINE_RK4 = {"method": "rk4", "step": 0.001}
 

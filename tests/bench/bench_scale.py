@@ -44,7 +44,7 @@ def all_points_succeeded(output):
 
 
 def scaling(options):
-    side = 128 if options.quick else 352
+    side = 128 if options.quick else 512
     table = Table(
         "Two cores against one",
         ["study", "spread over", "one, s", "two, s", "speed-up", "same bits"],
