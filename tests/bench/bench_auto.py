@@ -24,7 +24,7 @@ AUTO_SETTINGS = [(intervals, step) for step in (2.0, 1.0, 0.5, 0.2, 0.1, 0.05) f
 AUTO_KINDS = {5: "fold", 7: "period_doubling", -4: "max_period"}
 TORQUE_AGREEMENT = 1e-6
 FLAT_END = 1e-5
-COPIES = 32
+COPIES = 160
 
 AUTO_CONSTANTS = """\
 dat = 'start'

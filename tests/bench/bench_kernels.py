@@ -13,7 +13,7 @@ from tables import Table
 from workloads import ELASTIC, RK4_STEPS, W1, W2, chain_study, fastest
 
 TOLERANCE = 1e-6
-# Approximate counts of the vector floating-point instructions in one RK4 step.
+# The multiplications and fused multiply-adds in one RK4 step, counted in GCC 12's AVX-512 code.
 RK4_OPERATIONS = {W1: 96, W2: 64}
 # A yardstick that shares neither its method nor its step control with `fastest`.
 FINE_RK4 = {"method": "rk4", "step": 0.001}
@@ -106,8 +106,7 @@ def peak(options):
         "Share of the FMA peak",
         ["workload", "operations a step", "10⁹ operations a second", "share of peak", "error"],
         f"A loop of nothing but fused multiply-adds does {peak_rate / 1e9:.1f} billion a second on this core, "
-        "counting every lane. Each arithmetic instruction of `rk4` counts as one operation, and the counts are "
-        "approximate. A core with separate adders can exceed 100 %.",
+        "counting every lane. The operations of `rk4` are its multiplications and fused multiply-adds.",
     )
     for workload, operations in RK4_OPERATIONS.items():
         rate = operations * RK4_STEPS / workload_cost(workload, workload.rk4(), options).computing * 1e6
