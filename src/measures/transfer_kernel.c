@@ -4,7 +4,8 @@
 #include "numerics/crossing.h"
 #include "numerics/hermite.h"
 
-enum { QUINTIC = 5, TRUE_MOTION = 0, LINEAR_MOTION = 1 };
+enum { QUINTIC = 5 };
+enum { LINEAR_MOTION = 1 }; /* motion 0 is the true one */
 
 typedef struct {
     real floor, kept; /* a peak of at least `floor` is confirmed by a fall to `kept` times its height */

@@ -183,3 +183,21 @@ def test_status_of_a_finished_map_counts_failed_points(tmp_path):
 def test_status_of_a_missing_map_names_it(tmp_path):
     assert "absent.nc" in expect(2, [program(), "status", tmp_path / "absent.nc"])
     assert not list(tmp_path.iterdir())
+
+
+def test_damage_during_a_run_is_not_published(tmp_path):
+    output = stopped_map(tmp_path)
+    value = stored_values(work_file(output))["err_max"][0, 0]
+    place = work_file(output).read_bytes().index(np.array(value, ">f8").tobytes())
+    with Job(run_command(study_file("steady"), output)) as job:
+        job.wait_until(lambda: "resuming" in job.output())  # the saved tiles have been checked by now
+        job.process.send_signal(signal.SIGSTOP)
+        with work_file(output).open("r+b") as file:
+            file.seek(place)
+            file.write(np.array(42.0, ">f8").tobytes())
+        job.process.send_signal(signal.SIGCONT)
+        outcome = job.finish()
+    assert outcome.code == STOPPED_EARLY
+    assert "damaged" in outcome.output
+    assert not output.exists()
+    assert_finishes_unbroken("steady", output)

@@ -124,3 +124,11 @@ def test_a_motion_that_dies_out_has_no_transfer():
     result = sweep(study | {"measure": ["transfer"]})
     assert result["transfer_status"] == "none"
     assert result["share_max"] < 0.01
+
+
+def test_option_out_of_range_spares_the_other_measures():
+    measures = {"final_state": None, "transfer": {"gain": "p"}}
+    result = sweep(RELEASE | {"axes": {"p": [-1, 0.1]}, "measure": measures})
+    assert list(result["status"]) == ["invalid", "ok"]
+    assert np.isnan(result["share_max"][0])
+    assert result["energy"][0] == result["energy"][1]
