@@ -7,6 +7,8 @@ set(portable_flags -DKERNEL_LANES=2)
 set(sse2_flags -DKERNEL_LANES=2)
 set(avx2_flags -DKERNEL_LANES=4 -mavx2 -mfma)
 set(avx512_flags -DKERNEL_LANES=8 -mavx512f -mavx512dq -mfma)
+# A step is long chains of dependent operations, which GCC interleaves only if asked.
+set(interleaving "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 # Each folder is a layer, built on the one named before it.  Its include path holds a link to itself and to
 # those below, so the compiler refuses a header from above.  Files named *_kernel.c are compiled once for each
@@ -28,7 +30,7 @@ macro(add_layer layer)
     if(kernels)
       add_library(${layer}_${isa} OBJECT ${kernels})
       target_link_libraries(${layer}_${isa} PRIVATE ${layer})
-      target_compile_options(${layer}_${isa} PRIVATE -DKERNEL_ISA=${isa} ${${isa}_flags} -ffp-contract=fast)
+      target_compile_options(${layer}_${isa} PRIVATE -DKERNEL_ISA=${isa} ${${isa}_flags} -ffp-contract=fast ${interleaving})
       list(APPEND objects $<TARGET_OBJECTS:${layer}_${isa}>)
     endif()
   endforeach()

@@ -22,7 +22,7 @@ typedef struct {
     /* The last linearisation: */
     int capacity;
     int64_t steps;
-    double *ends, *jacobians, *by_value, *pivots, *work;
+    double *ends, *rates, *jacobians, *by_value, *pivots, *work; /* the rates are those at the ends */
     Cycle correction;
     Cycle tangent; /* the change that keeps the orbit closed, and makes the constraint's sum 1 */
 } Closer;
@@ -51,3 +51,16 @@ typedef struct {
 } Closure;
 
 bool close_cycle(Closer *closer, Cycle *cycle, const Goal *goal, Closure *progress);
+/* After close_cycle(), with new ends in the closer: corrects once more, by the old jacobians.  Returns the size
+ * of that correction, or NaN. */
+double correct_again(Closer *closer, Cycle *cycle, double *residual);
+
+/* ---- From correction.c. ---- */
+
+/* After the blocks of columns for the nodes. */
+enum { PERIOD_COLUMN, VALUE_COLUMN, GAP_COLUMN, LAST_COLUMNS };
+static inline int width_of(const Space *space) { return 3 * space->items + LAST_COLUMNS; }
+
+/* From the last linearisation, into closer->correction.  With a constraint it also finds closer->tangent.  The
+ * ends become the gaps, and `residual` gets the widest. */
+bool find_correction(Closer *closer, const Cycle *cycle, const Constraint *constraint, double *residual);

@@ -1,7 +1,6 @@
 /* A solution counts only if it is stable, and if the motion is so near it that the linear picture holds. */
 #include "attractors/confirm.h"
 #include "attractors/multipliers.h"
-#include "attractors/plane.h"
 #include "numerics/eigen.h"
 #include "numerics/elimination.h"
 
@@ -15,6 +14,11 @@ static const double SITTING = 1e-5; /* a distance at which an unstable solution 
 static const double LEAST_MARGIN = 1e-7; /* of stability, to be told from that of an undamped system */
 static const double NO_MOTION = 1e-9;    /* an extent at which a driven orbit is a rest */
 
+/* Of the tolerance of an orbit's steps. */
+static const double CLEAR_MARGIN = 1e4; /* of stability */
+static const double TIGHTENING = 300;
+enum { MOST_CHECKS = 4 };
+
 static Finding decide(Approach *approach, Regime regime)
 {
     approach->fate.status = STATUS_OK;
@@ -22,15 +26,13 @@ static Finding decide(Approach *approach, Regime regime)
     return CONFIRMED;
 }
 
-static Finding report_rest(const Space *space, Approach *approach, const double *x, double exponent)
+Finding report_rest(const Space *space, Approach *approach)
 {
     Fate *fate = &approach->fate;
-    copy_numbers(fate->x, x, space->items);
-    fate->number[FATE_LYAPUNOV] = exponent;
     for (int i = 0; i < space->size; i++) {
         fate->list[FATE_TURNS][i] = 0;
         fate->list[FATE_RATE][i] = 0;
-        fate->list[FATE_MEAN][i] = x[item_of_coordinate(space, i)];
+        fate->list[FATE_MEAN][i] = fate->x[item_of_coordinate(space, i)];
         fate->list[FATE_AMPLITUDE][i] = 0;
     }
     return decide(approach, REGIME_REST);
@@ -62,10 +64,10 @@ Finding confirm_rest(Closer *closer, Approach *approach)
     const double settled = 1e-10;
     const Space *space = &closer->probe.space;
     double x[MAX_ITEMS];
-    double step[ITERATIONS];
+    double step[ITERATIONS] = {0};
     double residual = 0;
     copy_numbers(x, approach->fate.x, space->items);
-    for (int i = 0; i < ITERATIONS; i++) {
+    for (int i = 0; i < ITERATIONS && (i == 0 || step[i - 1] > settled); i++) {
         step[i] = step_towards_rest(closer, x, &residual);
         if (!(step[i] < NEAR_REST)) return NOT_CONFIRMED;
     }
@@ -88,82 +90,133 @@ Finding confirm_rest(Closer *closer, Approach *approach)
         return step[0] < SITTING ? IS_BALANCED : NOT_CONFIRMED;
     if (step[1] > MAX(NEARLY_LINEAR * sqrt(margin) * step[0], settled)) return NOT_CONFIRMED;
     approach->fate.number[FATE_RESIDUAL] = residual;
-    return report_rest(space, approach, x, exponent);
+    approach->fate.number[FATE_LYAPUNOV] = exponent;
+    copy_numbers(approach->fate.x, x, space->items);
+    return report_rest(space, approach);
 }
 
-static bool close_from(Closer *closer, const Approach *approach, Cycle *cycle, const double *x,
-                       Closure *closure)
+/* An orbit on its way to being reported. */
+typedef struct {
+    Closer *closer;
+    Cycle *cycle;
+    double tolerance;
+    Multipliers multipliers;
+    double margin; /* of stability: 1 less the largest of them */
+    Profile profile;
+    double residual;
+} Trial;
+
+static bool solve(Trial *trial, Closure *closure)
 {
-    const double tolerance = closer->probe.leg.tolerance;
-    const Goal goal = {
-        .accuracy = MAX(1e3 * tolerance, 1e-10), .largest_correction = NEAR_ORBIT, .most_iterations = 8};
-    /* The steps of the approach are longer, by about the eighth root of the two tolerances. */
-    const double steps = 2 * cycle->period * (double)approach->steps / approach->time;
-    return cycle_lay_out(&closer->probe, cycle, x, nodes_for_steps(steps)) &&
-           close_cycle(closer, cycle, &goal, closure);
+    const Goal goal = {.accuracy = MAX(100 * trial->closer->probe.tolerance, 1e-10),
+                       .largest_correction = NEAR_ORBIT,
+                       .most_iterations = 8};
+    if (!close_cycle(trial->closer, trial->cycle, &goal, closure) ||
+        !find_multipliers(trial->closer, trial->cycle, &trial->multipliers))
+        return false;
+    trial->margin = -expm1(trial->multipliers.log_largest);
+    return true;
 }
 
-/* A negative multiplier makes the first near return a multiple of the period. */
-static bool reduce_to_least_period(Closer *closer, const Approach *approach, Cycle *cycle)
+static bool solve_more_tightly(Trial *trial)
 {
-    const Space *space = &closer->probe.space;
-    double x[MAX_ITEMS];
-    double turns[MAX_ITEMS];
-    copy_numbers(x, cycle->x, space->items);
-    const double least = time_to_reach(&closer->probe, x, x, 0.51 * cycle->period, turns);
-    if (isnan(least)) return true;
-    cycle->drive_cycles = (int)lround(cycle->drive_cycles * least / cycle->period);
-    cycle->period = least;
-    copy_numbers(cycle->turns, turns, space->items);
+    Probe *probe = &trial->closer->probe;
     Closure closure;
-    return close_from(closer, approach, cycle, x, &closure);
+    probe_set_tolerance(probe, probe->tolerance / TIGHTENING);
+    return solve(trial, &closure);
 }
 
-static Finding report_orbit(Probe *probe, Approach *approach, const Cycle *cycle,
-                            const Multipliers *multipliers)
+/* A largest multiplier that is tiny, or all but 1, drowns in the error of the steps. */
+static bool resolve_multipliers(Trial *trial)
 {
-    const Space *space = &probe->space;
+    const bool is_clear = fabs(trial->margin) > CLEAR_MARGIN * trial->closer->probe.tolerance;
+    return (is_clear && (trial->multipliers.is_resolved || isinf(trial->multipliers.log_largest))) ||
+           solve_more_tightly(trial);
+}
+
+/* The orbit is run with steps half as long, which gives its profile.  The correction that this asks for
+ * measures its error.  Rounding sets a floor, which is higher for a long orbit or a nearly neutral one. */
+static bool check_accuracy(Trial *trial, const double *gauge)
+{
+    Closer *closer = trial->closer;
+    for (int attempt = 0; attempt < MOST_CHECKS && (attempt == 0 || solve_more_tightly(trial)); attempt++) {
+        const double rounding = 3e-13 * trial->cycle->nodes / MAX(trial->margin, 1e-3);
+        const Leg usual = closer->probe.leg;
+        probe_halve_steps(&closer->probe);
+        const bool has_run = cycle_profile(&closer->probe, trial->cycle, gauge, &trial->profile, closer->ends);
+        closer->probe.leg = usual;
+        if (has_run && correct_again(closer, trial->cycle, &trial->residual) <= MAX(trial->tolerance, rounding))
+            return trial->margin > 0;
+    }
+    return false;
+}
+
+static Finding report_orbit(const Space *space, Approach *approach, const Trial *trial)
+{
+    const Cycle *cycle = trial->cycle;
+    const Multipliers *multipliers = &trial->multipliers;
     Fate *fate = &approach->fate;
-    if (!cycle_profile(probe, cycle, fate->list[FATE_MEAN], fate->list[FATE_AMPLITUDE])) return NOT_CONFIRMED;
-    copy_numbers(fate->x, cycle->x, space->items);
     fate->number[FATE_PERIOD] = cycle->period;
     if (cycle->drive_cycles) fate->number[FATE_CYCLES] = cycle->drive_cycles;
     if (isfinite(multipliers->log_largest)) fate->number[FATE_FLOQUET] = exp(multipliers->log_largest);
     if (multipliers->is_resolved) fate->number[FATE_LYAPUNOV] = multipliers->log_largest / cycle->period;
+    if (trial->profile.gauge) fate->gauge = trial->profile.of[0];
     for (int i = 0; i < space->size; i++) {
         fate->list[FATE_TURNS][i] = cycle->turns[item_of_coordinate(space, i)] + 0.0; /* never -0 */
         fate->list[FATE_RATE][i] = TWO_PI * fate->list[FATE_TURNS][i] / cycle->period;
+        if (trial->profile.gauge) continue;
+        fate->list[FATE_MEAN][i] = trial->profile.of[i].mean;
+        fate->list[FATE_AMPLITUDE][i] = amplitude_in(trial->profile.of[i]);
     }
     return decide(approach, REGIME_PERIODIC);
 }
 
-Finding confirm_orbit(Closer *closer, Approach *approach, Cycle *cycle, bool may_repeat)
+/* An angle of a thousand has lost three digits, which a tight tolerance needs.  So the orbit is moved back by
+ * whole periods, and `taken` gets what that takes off each item. */
+static void take_off_whole_periods(const Space *space, Cycle *cycle, double *taken)
+{
+    double periods = 0;
+    for (int i = 0; i < space->items; i++)
+        if (cycle->turns[i] != 0) periods = round(cycle->x[i] / (TWO_PI * cycle->turns[i]));
+    for (int i = 0; i < space->items; i++) {
+        taken[i] = TWO_PI * periods * cycle->turns[i];
+        for (int k = 0; k < cycle->nodes; k++) node_of(space, cycle, k)[i] -= taken[i];
+    }
+}
+
+Finding confirm_orbit(Closer *closer, const Theory *theory, Approach *approach, Cycle *cycle, int returns)
 {
     Probe *probe = &closer->probe;
+    const Space *space = &probe->space;
+    Trial trial;
+    trial.closer = closer;
+    trial.cycle = cycle;
+    trial.tolerance = orbit_tolerance(approach);
+    aim_at_orbits(probe, approach);
+    if (!turns_are_free(probe, cycle->x, cycle->turns)) return NOT_CONFIRMED;
+    double taken[MAX_ITEMS];
+    take_off_whole_periods(space, cycle, taken);
+    const double noise = 10 * probe->tolerance;
     Closure closure;
-    Multipliers multipliers;
-    if (!turns_are_free(probe, approach->fate.x, cycle->turns) ||
-        !close_from(closer, approach, cycle, approach->fate.x, &closure) ||
-        !find_multipliers(closer, cycle, &multipliers))
-        return NOT_CONFIRMED;
+    if (!solve(&trial, &closure) || !resolve_multipliers(&trial)) return NOT_CONFIRMED;
     const double distance = closure.correction[0];
-    const double margin = -expm1(multipliers.log_largest);
-    if (margin < LEAST_MARGIN) return distance < SITTING ? IS_BALANCED : NOT_CONFIRMED;
-    const double noise = 100 * probe->leg.tolerance;
-    if (distance > NEAR_ORBIT * sqrt(margin) ||
-        closure.correction[1] > MAX(NEARLY_LINEAR * sqrt(margin) * distance, noise))
+    if (trial.margin < LEAST_MARGIN) return distance < SITTING ? IS_BALANCED : NOT_CONFIRMED;
+    const double reach = sqrt(trial.margin);
+    if (distance > NEAR_ORBIT * reach || closure.correction[1] > MAX(NEARLY_LINEAR * reach * distance, noise))
         return NOT_CONFIRMED;
-    if (may_repeat && !(reduce_to_least_period(closer, approach, cycle) &&
-                        find_multipliers(closer, cycle, &multipliers) && multipliers.log_largest < 0))
-        return NOT_CONFIRMED;
+    /* A negative multiplier makes the first near return a multiple of the period, and so can a missed passage.
+     */
+    if (cycle_reduce(probe, cycle, 2 * returns + 1) && !solve(&trial, &closure)) return NOT_CONFIRMED;
+    if (!check_accuracy(&trial, theory->gauge)) return NOT_CONFIRMED;
 
     const double extent = cycle_extent(probe, cycle);
     const bool is_rest = cycle->drive_cycles && extent < NO_MOTION;
     if ((!cycle->drive_cycles && extent < LEAST_EXTENT) || (is_rest && distance > NEAR_REST))
         return NOT_CONFIRMED;
-    const Finding finding =
-        is_rest ? report_rest(&probe->space, approach, cycle->x, multipliers.log_largest / cycle->period)
-                : report_orbit(probe, approach, cycle, &multipliers);
-    if (finding == CONFIRMED) approach->fate.number[FATE_RESIDUAL] = closure.residual;
-    return finding;
+    Fate *fate = &approach->fate;
+    for (int i = 0; i < space->items; i++) fate->x[i] = cycle->x[i] + taken[i];
+    fate->number[FATE_RESIDUAL] = trial.residual;
+    if (!is_rest) return report_orbit(space, approach, &trial);
+    fate->number[FATE_LYAPUNOV] = trial.multipliers.log_largest / cycle->period;
+    return report_rest(space, approach);
 }

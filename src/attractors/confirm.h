@@ -1,4 +1,4 @@
-/* Puts a suspicion of rest or of an orbit to Newton's method.  The closer is aimed at the approach's point. */
+/* Puts a suspicion of rest or of an orbit to Newton's method. */
 #pragma once
 #include "attractors/closing.h"
 #include "attractors/fate.h"
@@ -9,8 +9,12 @@ typedef enum {
     IS_BALANCED, /* the motion sits on something unstable, as a symmetric start can for ever */
 } Finding;
 
-/* Without a drive.  With one, a rest is found as an orbit that has no extent. */
+#define STILL_STRIDE 2e-3 /* a step in state space that is so short suggests rest */
+
+/* For a rest that is already in the approach's fate, with its exponent. */
+Finding report_rest(const Space *space, Approach *approach);
+/* Without a drive.  With one, a rest is found as an orbit that has no extent.  The closer has the approach's
+ * point. */
 Finding confirm_rest(Closer *closer, Approach *approach);
-/* `cycle` has the period, the turns and the drive cycles after which the motion has nearly returned to its
- * present place.  `may_repeat` says that this was not the first return. */
-Finding confirm_orbit(Closer *closer, Approach *approach, Cycle *cycle, bool may_repeat);
+/* `cycle` is the last period of the motion, in which that has passed its section `returns` times. */
+Finding confirm_orbit(Closer *closer, const Theory *theory, Approach *approach, Cycle *cycle, int returns);

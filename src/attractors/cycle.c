@@ -1,8 +1,8 @@
-/* Making, copying and measuring orbits. */
+/* Making, copying and changing orbits. */
 #include "attractors/cycle.h"
-#include "integrate/dense.h"
 
 static const double STEPS_OF_A_SEGMENT = 4;
+static const double SAME_PLACE = 1e-5;                /* for two repeats to count as one orbit */
 static const double MOST_JACOBIAN_ELEMENTS = 1 << 22; /* of all segments, which then need about 300 MB */
 
 bool cycle_resize(Probe *probe, Cycle *cycle, int nodes)
@@ -33,9 +33,13 @@ bool cycle_copy(Probe *probe, Cycle *to, const Cycle *from)
     return true;
 }
 
-int nodes_for_steps(double steps)
+/* Spare lanes cost nothing, and shorter segments take fewer steps.  In a large system, though, the algebra for
+ * each node costs more than its steps. */
+int nodes_for_steps(const Space *space, double steps)
 {
-    return 2 * (int)clamp(ceil(steps / STEPS_OF_A_SEGMENT / 2), 1, MAX_CYCLE_NODES / 2.0);
+    enum { WIDEST_VECTOR = 8, FEW_ITEMS = 8 };
+    const int unit = space->items <= FEW_ITEMS ? WIDEST_VECTOR : 2;
+    return unit * (int)clamp(ceil(steps / STEPS_OF_A_SEGMENT / unit), 1, (double)MAX_CYCLE_NODES / unit);
 }
 
 bool cycle_lay_out(Probe *probe, Cycle *cycle, const double *x, int nodes)
@@ -67,6 +71,45 @@ bool cycle_remesh(Probe *probe, Cycle *to, const Cycle *from, int nodes)
     return done;
 }
 
+static bool repeats_in(Probe *probe, const Cycle *cycle, int parts)
+{
+    const Space *space = &probe->space;
+    double x[MAX_ITEMS];
+    double turns[MAX_ITEMS];
+    if (cycle->drive_cycles % parts) return false;
+    for (int i = 0; i < space->items; i++) {
+        turns[i] = cycle->turns[i] / parts;
+        if (turns[i] != floor(turns[i])) return false;
+    }
+    if (!cycle_place_at(probe, cycle, cycle->period / parts, x)) return false;
+    for (int i = 0; i < space->items; i++) x[i] -= cycle->x[i] + TWO_PI * turns[i];
+    return size_of_change(space, cycle->x, x) < SAME_PLACE && turns_are_free(probe, cycle->x, turns);
+}
+
+/* Each new node lies no later than the old one of its number, so they are found from the last to the first. */
+static bool keep_first_part(Probe *probe, Cycle *cycle, int parts)
+{
+    const Space *space = &probe->space;
+    const int nodes = cycle->nodes % parts ? cycle->nodes : cycle->nodes / parts;
+    for (int k = nodes - 1; nodes == cycle->nodes && k > 0; k--)
+        if (!cycle_place_at(probe, cycle, cycle->period / parts * k / nodes, node_of(space, cycle, k)))
+            return false;
+    cycle->nodes = nodes;
+    cycle->period /= parts;
+    cycle->drive_cycles /= parts;
+    for (int i = 0; i < space->items; i++) cycle->turns[i] /= parts;
+    return true;
+}
+
+bool cycle_reduce(Probe *probe, Cycle *cycle, int most_repeats)
+{
+    int counted = cycle->drive_cycles;
+    for (int i = 0; i < probe->space.items; i++) counted = MAX(counted, (int)fabs(cycle->turns[i]));
+    for (int parts = counted ? counted : most_repeats; parts > 1; parts--)
+        if (repeats_in(probe, cycle, parts)) return keep_first_part(probe, cycle, parts);
+    return false;
+}
+
 bool cycle_doubled(Probe *probe, Cycle *to, const Cycle *from)
 {
     const Space *space = &probe->space;
@@ -79,82 +122,6 @@ bool cycle_doubled(Probe *probe, Cycle *to, const Cycle *from)
     to->drive_cycles *= 2;
     for (int i = 0; i < space->items; i++) to->turns[i] *= 2;
     return true;
-}
-
-typedef struct {
-    const Space *space;
-    const Cycle *cycle;
-    double integral[MAX_ITEMS], least[MAX_ITEMS], most[MAX_ITEMS];
-} Profile;
-
-static void add_step(void *context, Driver *driver, int lane)
-{
-    Profile *profile = context;
-    const Space *space = profile->space;
-    for (int i = 0; i < space->size; i++) {
-        const int item = item_of_coordinate(space, i);
-        if (profile->cycle->turns[item] != 0) continue;
-        const Polynomial path = dense_item(driver, lane, place_in_state(space, item));
-        const Local end = local_at(&path, MAX_DEGREE, 1);
-        const bool turns = path.c[1] * end.slope < 0;
-        const double extreme =
-            turns ? value_at(&path, MAX_DEGREE, turning_point(&path, MAX_DEGREE, path.c[1], end.slope))
-                  : end.value;
-        profile->least[i] = MIN(profile->least[i], MIN(extreme, end.value));
-        profile->most[i] = MAX(profile->most[i], MAX(extreme, end.value));
-        for (int power = 0; power <= MAX_DEGREE; power++)
-            profile->integral[i] += interval_of(driver, lane) * path.c[power] / (power + 1);
-    }
-}
-
-bool cycle_profile(Probe *probe, const Cycle *cycle, double *mean, double *amplitude)
-{
-    const Space *space = &probe->space;
-    Profile profile;
-    profile.space = space;
-    profile.cycle = cycle;
-    bool any_stays = false;
-    for (int i = 0; i < space->size; i++) {
-        profile.integral[i] = 0;
-        profile.least[i] = INFINITY;
-        profile.most[i] = -INFINITY;
-        mean[i] = NAN;
-        amplitude[i] = NAN;
-        any_stays |= cycle->turns[item_of_coordinate(space, i)] == 0;
-    }
-    const Segments all = {.count = cycle->nodes,
-                          .length = cycle->period / cycle->nodes,
-                          .from = cycle->x,
-                          .watch = add_step,
-                          .context = &profile};
-    if (any_stays && !probe_run(probe, &all)) return false;
-    for (int i = 0; i < space->size; i++) {
-        if (cycle->turns[item_of_coordinate(space, i)] != 0) continue;
-        mean[i] = profile.integral[i] / cycle->period;
-        amplitude[i] = (profile.most[i] - profile.least[i]) / 2;
-    }
-    return true;
-}
-
-double cycle_extent(Probe *probe, const Cycle *cycle)
-{
-    double extent = 0;
-    for (int phase = 0; phase < (cycle->drive_cycles ? 7 : 1) && extent <= LEAST_EXTENT; phase++) {
-        double rates[MAX_ITEMS];
-        probe_rates(probe, cycle->x, fmod(0.1 + phase * M_SQRT2, 1) * cycle->period, rates, NULL);
-        extent = fmax(extent, size_of_change(&probe->space, cycle->x, rates) * cycle->period);
-    }
-    if (!cycle->drive_cycles || extent > LEAST_EXTENT) return extent;
-    /* A brief pulse can fall between those phases. */
-    double mean[MAX_ITEMS];
-    double amplitude[MAX_ITEMS];
-    if (!cycle_profile(probe, cycle, mean, amplitude)) return INFINITY;
-    for (int i = 0; i < probe->space.size; i++)
-        extent = isnan(amplitude[i])
-                     ? INFINITY
-                     : fmax(extent, amplitude[i] / scale_of(&probe->space, cycle->x,
-                                                            item_of_coordinate(&probe->space, i)));
-    return extent;
 }
 
 void cycle_move(const Space *space, Cycle *cycle, double factor, const Cycle *change)

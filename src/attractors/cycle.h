@@ -18,25 +18,25 @@ static inline double *node_of(const Space *space, const Cycle *cycle, int k)
     return cycle->x + (ptrdiff_t)k * space->items;
 }
 
+static inline Segments segments_of(const Cycle *cycle)
+{
+    return (Segments){.count = cycle->nodes, .length = cycle->period / cycle->nodes, .from = cycle->x};
+}
+
 /* All of these are false if memory runs out or a stretch of motion fails. */
 bool cycle_resize(Probe *probe, Cycle *cycle, int nodes);
 bool cycle_copy(Probe *probe, Cycle *to, const Cycle *from);
 /* An even number, for a period that takes so many steps. */
-int nodes_for_steps(double steps);
+int nodes_for_steps(const Space *space, double steps);
 /* Lays the nodes along the motion from x, for the cycle's period. */
 bool cycle_lay_out(Probe *probe, Cycle *cycle, const double *x, int nodes);
 bool cycle_place_at(Probe *probe, const Cycle *cycle, double time, double *x);
 bool cycle_remesh(Probe *probe, Cycle *to, const Cycle *from, int nodes);
+/* Cuts an orbit that repeats itself down to one repeat, and says whether it did.  `most_repeats` counts only
+ * for one that neither runs nor is driven. */
+bool cycle_reduce(Probe *probe, Cycle *cycle, int most_repeats);
 /* The orbit run twice. */
 bool cycle_doubled(Probe *probe, Cycle *to, const Cycle *from);
-/* For each coordinate, its mean and half its range; NaN for an angle that runs. */
-bool cycle_profile(Probe *probe, const Cycle *cycle, double *mean, double *amplitude);
-
-/* The most that the rates at node 0 would change it in a period, at several uneven phases of any drive, or its
- * amplitude if that is more.  It
- * stops counting at the least that makes an orbit. */
-double cycle_extent(Probe *probe, const Cycle *cycle);
-#define LEAST_EXTENT 1e-6
 
 void cycle_move(const Space *space, Cycle *cycle, double factor, const Cycle *change);
 void cycle_scale(const Space *space, Cycle *change, double factor);

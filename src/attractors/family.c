@@ -213,7 +213,7 @@ static bool move_on(Family *family)
     Surveyor *surveyor = &family->surveyor;
     Probe *probe = probe_of(family);
     Station *next = &family->next;
-    const int nodes = nodes_for_steps((double)next->steps / 1.5);
+    const int nodes = nodes_for_steps(&probe->space, (double)next->steps / 1.5);
     const Constraint across = along(surveyor, &next->cycle, &next->tangent);
     const bool is_remeshed = (nodes > 1.5 * next->cycle.nodes || 3 * nodes < next->cycle.nodes) &&
                              closer_adopt(&surveyor->closer, &next->cycle) &&

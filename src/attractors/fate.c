@@ -8,15 +8,24 @@ static const double SAME_RATE = 1e-4;   /* on a torus */
 static const double SAME_CENTRE = 0.1;  /* of the sum of the two spreads */
 static const double SAME_SPREAD = 0.1;  /* likewise */
 
+/* Most motions are decided within this part of max_time, or this time, and so never pay for a tangent. */
+static const double PART_WITHOUT_TANGENT = 5;
+static const double TIME_WITHOUT_TANGENT = 1500;
+
 Approach *take_approaches(const System *system, Arena *arena, int count)
 {
+    const ptrdiff_t size = system->size;
+    const ptrdiff_t state = 2 * size;
+    const ptrdiff_t each = FATE_LISTS * size + 6 * state;
     Approach *approaches = TAKE(arena, Approach, count);
-    for (int i = 0; approaches && i < count; i++) {
+    double *numbers = TAKE(arena, double, each *count);
+    for (int i = 0; approaches && numbers && i < count; i++, numbers += each) {
         Fate *fate = &approaches[i].fate;
-        for (int list = 0; list < FATE_LISTS; list++) fate->list[list] = TAKE(arena, double, system->size);
-        fate->x = TAKE(arena, double, state_items(system));
-        fate->centre = TAKE(arena, double, 2 * state_items(system));
-        fate->spread = TAKE(arena, double, 2 * state_items(system));
+        approaches[i].start = numbers;
+        fate->x = numbers + state;
+        fate->centre = fate->x + state;
+        fate->spread = fate->centre + 2 * state;
+        for (int list = 0; list < FATE_LISTS; list++) fate->list[list] = fate->spread + 2 * state + list * size;
     }
     return approaches;
 }
@@ -24,6 +33,8 @@ Approach *take_approaches(const System *system, Arena *arena, int count)
 void approach_begin(Approach *approach, const Space *space, const Point *point, const double *state)
 {
     Fate *fate = &approach->fate;
+    copy_numbers(approach->start, state, 2 * space->size);
+    fate->gauge = (Excursion){.least = NAN, .mean = NAN, .most = NAN};
     approach->point = point;
     approach->time = 0;
     approach->steps = 0;
@@ -35,11 +46,30 @@ void approach_begin(Approach *approach, const Space *space, const Point *point, 
     items_of_state(space, state, fate->x);
 }
 
-Leg orbit_leg(const System *system, const Approach *approach)
+double window_opens_at(const Approach *approach)
 {
-    const double margin = 1e3; /* from the error of a step to that of the orbit */
-    const double asked = approach->point->tolerance > 0 ? approach->point->tolerance : 1;
-    return leg_for(system, approach->point, approach->max_time, clamp(asked / margin, 1e-14, 1e-9));
+    return MIN(approach->max_time / PART_WITHOUT_TANGENT, TIME_WITHOUT_TANGENT);
+}
+
+/* A given step may be far shorter than the motion needs. */
+double usual_step(const Approach *approach)
+{
+    const double taken = approach->time / approach->steps;
+    return approach->stepping.stride ? MAX(taken, 1 / pace_of(&approach->stepping.scales)) : taken;
+}
+
+double orbit_tolerance(const Approach *approach)
+{
+    const double loosest = 1e-6;
+    const double with_a_given_step = 1e-8;
+    return approach->point->tolerance > 0 ? MIN(approach->point->tolerance, loosest) : with_a_given_step;
+}
+
+void aim_at_orbits(Probe *probe, const Approach *approach)
+{
+    const double margin = 100; /* from the error of a step to that of the orbit */
+    probe_aim(probe, approach->point, approach->stepping.for_orbits, &approach->stepping.scales,
+              orbit_tolerance(approach) / margin);
 }
 
 static bool is_same_rest(Probe *probe, const Fate *a, const Fate *b)

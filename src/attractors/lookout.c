@@ -1,27 +1,45 @@
 /* A near return to the section suggests an orbit, and a short step suggests rest. */
 #include "attractors/lookout.h"
 
+/* Distances, relative to the size of the motion. */
 static const double NEAR_RETURN = 1e-3;
 static const double EXACT_RETURN = 1e-6;
-static const double CLOSER_RETURN =
-    0.1; /* a longer period is tried too, if it returns this much more closely */
-static const double SHORT_STRIDE = 2e-3;
+static const double CLOSING_GAP = 2e-2; /* of a recorded period */
+static const double ABOUT_AS_NEAR = 3;
+
 static const double SMALLEST_NUDGE = 1e-6;
 static const double LARGEST_NUDGE = 1e-2;
-enum { STEPS_BETWEEN_LOOKS = 4, STEPS_OF_PATIENCE = 16 };
+enum { STEPS_OF_PATIENCE = 16, MOST_PASSAGES_IN_A_TURN = 3 };
 
-void lookout_begin(Lookout *lookout, Closer *closer, Approach *approach)
+static int ring_length_for(const Space *space, int max_tumbles)
+{
+    return 1 + max_tumbles * (space->drive_period ? 1 : MOST_PASSAGES_IN_A_TURN);
+}
+
+double *take_ring(const Space *space, int max_tumbles, Arena *arena)
+{
+    return TAKE(arena, double, (size_t)ring_length_for(space, max_tumbles) * (size_t)(1 + space->items));
+}
+
+void lookout_begin(Lookout *lookout, const Space *space, Approach *approach)
 {
     lookout->approach = approach;
-    lookout->orbit_leg = orbit_leg(closer->probe.solver->system, approach);
+    lookout->ring_length = ring_length_for(space, approach->max_tumbles);
     lookout->nudge = SMALLEST_NUDGE;
     lookout->next_rest_try = 0;
     lookout->next_orbit_try = 0;
+    lookout->has_failed = false;
+    lookout->recorded = 0;
+    lookout->plane_patience = 0;
+    lookout_sleep(lookout, 0);
+}
+
+void lookout_sleep(Lookout *lookout, double until)
+{
+    lookout->asleep_until = until;
     lookout->passed = 0;
     lookout->has_returned = false;
-    lookout->plane_expires = 0;
-    lookout->plane_patience = 0;
-    lookout->stride = 0;
+    lookout->has_plane = false;
 }
 
 void lookout_nudge(Lookout *lookout, const Space *space)
@@ -40,108 +58,121 @@ static double next_try(const Approach *approach)
 /* 0 is the latest. */
 static double *passage_before(const Lookout *lookout, const Space *space, int back)
 {
-    return lookout->ring +
-           (lookout->passed - 1 - back) % (lookout->approach->max_tumbles + 1) * (1 + space->items);
+    const int place = lookout->latest - back;
+    return lookout->ring + (ptrdiff_t)(place < 0 ? place + lookout->ring_length : place) * (1 + space->items);
 }
 
-static Finding try_return(Lookout *lookout, Closer *closer, Cycle *candidate, int back)
+static double return_distance(const Lookout *lookout, const Space *space, int back, double of_interest)
 {
-    const Space *space = &closer->probe.space;
+    return distance_between(space, passage_before(lookout, space, 0) + 1,
+                            passage_before(lookout, space, back) + 1, of_interest);
+}
+
+/* The fewest passages after which the motion has returned to within `near`; 0 if it has not.  Just past a
+ * doubling that is the unstable parent, so after a failure a return must also be about as near as any. */
+static int likely_returns(Lookout *lookout, const Space *space, double near)
+{
+    const int most = (int)MIN(lookout->passed, lookout->ring_length) - 1;
+    const double exact = near * (EXACT_RETURN / NEAR_RETURN);
+    double nearest = near;
+    for (int back = 1; lookout->has_failed && back <= most; back++)
+        nearest = fmin(nearest, return_distance(lookout, space, back, nearest));
+    near = MIN(near, ABOUT_AS_NEAR * nearest + exact);
+    lookout->has_returned = false;
+    for (int back = 1; back <= most; back++) {
+        const double distance = return_distance(lookout, space, back, near);
+        if (!(distance < near)) continue;
+        lookout->has_returned = distance < exact;
+        return back;
+    }
+    return 0;
+}
+
+/* Begins to record the period after this return, unless it is too long. */
+static void propose_return(Lookout *lookout, Probe *probe, int back)
+{
+    const Space *space = &probe->space;
+    const Approach *approach = lookout->approach;
     const double *latest = passage_before(lookout, space, 0);
     const double *earlier = passage_before(lookout, space, back);
-    candidate->period = latest[0] - earlier[0];
+    Cycle *candidate = &lookout->candidate;
     candidate->drive_cycles = space->drive_period ? back : 0;
+    candidate->period =
+        space->drive_period ? back * approach->point->coefficient[space->drive_period] : latest[0] - earlier[0];
     double most_turns = 0;
     for (int i = 0; i < space->items; i++) {
         candidate->turns[i] = turns_between(space, latest + 1, earlier + 1, i);
         most_turns = MAX(most_turns, fabs(candidate->turns[i]));
     }
-    if (most_turns > lookout->approach->max_tumbles) return NOT_CONFIRMED;
-    probe_aim(&closer->probe, lookout->approach->point, lookout->orbit_leg);
-    closer_adopt(closer, candidate);
-    /* A fast angle can pass a plane unseen. */
-    return confirm_orbit(closer, lookout->approach, candidate,
-                         back > 1 || (!space->drive_period && most_turns > 1));
+    /* An orbit's steps are somewhat shorter than the approach's. */
+    int nodes = nodes_for_steps(space, 1.2 * candidate->period / usual_step(approach));
+    if (space->drive_period) nodes = back * (int)divide_up(nodes, back);
+    const bool is_too_long = (most_turns > 0 ? most_turns : back) > approach->max_tumbles ||
+                             approach->time + candidate->period > approach->max_time;
+    lookout->next_orbit_try = next_try(approach);
+    if (is_too_long || !cycle_resize(probe, candidate, nodes)) return;
+    copy_numbers(candidate->x, approach->fate.x, space->items);
+    lookout->returns = back;
+    lookout->recorded = 1;
 }
 
-/* `reach` is the size of the motion, up to 1. */
-static Finding see_passage(Lookout *lookout, Closer *closer, Cycle *candidate, double time, const double *x,
-                           double reach)
+void lookout_see_passage(Lookout *lookout, Probe *probe, double time, const double *x, double reach)
 {
-    const Space *space = &closer->probe.space;
-    const Approach *approach = lookout->approach;
+    const Space *space = &probe->space;
+    lookout->plane_expires = lookout->approach->time + lookout->plane_patience;
     lookout->passed++;
+    lookout->latest = (lookout->latest + 1) % lookout->ring_length;
     double *latest = passage_before(lookout, space, 0);
     latest[0] = time;
     copy_numbers(latest + 1, x, space->items);
-    if (approach->time < lookout->next_orbit_try) return NOT_CONFIRMED;
-
-    double near = NEAR_RETURN * reach;
-    lookout->has_returned = false;
-    for (int back = 1; back < lookout->passed && back <= approach->max_tumbles && !lookout->has_returned;
-         back++) {
-        const double distance = distance_between(space, x, passage_before(lookout, space, back) + 1, near);
-        if (!(distance < near)) continue;
-        const Finding finding = try_return(lookout, closer, candidate, back);
-        lookout->next_orbit_try = next_try(approach);
-        if (finding != NOT_CONFIRMED) return finding;
-        lookout->has_returned = distance < EXACT_RETURN * reach;
-        near = CLOSER_RETURN * distance;
-    }
-    return NOT_CONFIRMED;
+    if (lookout->recorded || lookout->approach->time < lookout->next_orbit_try) return;
+    lookout->reach = reach;
+    const int back = likely_returns(lookout, space, NEAR_RETURN * reach);
+    if (back) propose_return(lookout, probe, back);
 }
 
-Finding lookout_see_cycle(Lookout *lookout, Closer *closer, Cycle *candidate)
-{
-    return see_passage(lookout, closer, candidate, lookout->approach->time, lookout->approach->fate.x, 1);
-}
-
-static Finding look_for_rest(Lookout *lookout, Closer *closer, const double *before)
+Finding lookout_see_node(Lookout *lookout, Closer *closer, const Theory *theory)
 {
     const Space *space = &closer->probe.space;
     Approach *approach = lookout->approach;
-    double step[MAX_ITEMS];
-    for (int i = 0; i < space->items; i++) step[i] = approach->fate.x[i] - before[i];
-    const double stride = size_of_change(space, before, step);
-    lookout->stride = MAX(lookout->stride, stride);
-    if (stride > SHORT_STRIDE || approach->time < lookout->next_rest_try) return NOT_CONFIRMED;
-    lookout->next_rest_try = next_try(approach);
-    probe_aim(&closer->probe, approach->point, lookout->orbit_leg);
-    return confirm_rest(closer, approach);
+    Cycle *candidate = &lookout->candidate;
+    if (lookout->recorded < candidate->nodes) {
+        copy_numbers(node_of(space, candidate, lookout->recorded++), approach->fate.x, space->items);
+        return NOT_CONFIRMED;
+    }
+    lookout->recorded = 0;
+    /* A return in a slow passage fixes the period poorly, so the gap may be as wide as a small orbit. */
+    const double widest_gap = MIN(CLOSING_GAP, lookout->reach);
+    if (!(distance_between(space, approach->fate.x, candidate->x, widest_gap) < widest_gap))
+        return NOT_CONFIRMED;
+    const Finding finding = confirm_orbit(closer, theory, approach, candidate, lookout->returns);
+    lookout->has_failed = true;
+    lookout->next_orbit_try = next_try(approach);
+    return finding;
+}
+
+Finding lookout_see_slow_motion(Lookout *lookout, Closer *closer, const Theory *theory, bool is_still)
+{
+    Approach *approach = lookout->approach;
+    lookout->next_rest_try = next_try(approach) + 2 * usual_step(approach);
+    if (theory->is_trapped && theory->is_trapped(approach->point, &approach->fate))
+        return report_rest(&closer->probe.space, approach);
+    closer->probe.point = approach->point;
+    return is_still ? confirm_rest(closer, approach) : NOT_CONFIRMED;
 }
 
 /* A plane that the motion no longer comes back to is moved, and the next is given twice as long. */
-static void move_plane(Lookout *lookout, Closer *closer)
+bool lookout_renew_plane(Lookout *lookout, Probe *probe)
 {
     const Approach *approach = lookout->approach;
-    probe_aim(&closer->probe, approach->point, lookout->orbit_leg);
-    plane_place(&lookout->plane, &closer->probe, approach->fate.x);
-    lookout->plane_patience =
-        MAX(2 * lookout->plane_patience, STEPS_OF_PATIENCE * approach->time / (double)approach->steps);
+    if (is_asleep(lookout) || (lookout->has_plane && approach->time < lookout->plane_expires)) return false;
+    probe->point = approach->point;
+    plane_place(&lookout->plane, probe, approach->fate.x);
+    if (lookout->has_plane) lookout->plane_patience *= 2;
+    lookout->plane_patience = MAX(lookout->plane_patience, STEPS_OF_PATIENCE * usual_step(approach));
     lookout->plane_expires = approach->time + lookout->plane_patience;
+    lookout->has_plane = true;
     lookout->passed = 0;
     lookout->has_returned = false;
-}
-
-Finding lookout_see_step(Lookout *lookout, Closer *closer, Cycle *candidate, Driver *driver, int lane,
-                         const double *before)
-{
-    const Approach *approach = lookout->approach;
-    if (approach->steps % STEPS_BETWEEN_LOOKS == 0) {
-        const Finding finding = look_for_rest(lookout, closer, before);
-        if (finding != NOT_CONFIRMED) return finding;
-    }
-    if (approach->time >= lookout->plane_expires) {
-        if (approach->steps >= STEPS_BETWEEN_LOOKS) move_plane(lookout, closer);
-        return NOT_CONFIRMED;
-    }
-    double time = 0;
-    double x[MAX_ITEMS];
-    if (!plane_is_crossed(&lookout->plane, &closer->probe.space, driver, lane, before, approach->fate.x, &time,
-                          x))
-        return NOT_CONFIRMED;
-    const double reach = MIN(1, 4 * lookout->stride);
-    lookout->stride /= 2;
-    lookout->plane_expires = approach->time + lookout->plane_patience;
-    return see_passage(lookout, closer, candidate, time, x, reach);
+    return true;
 }

@@ -21,17 +21,14 @@ static void multiply(int n, const double *a, const double *b, int columns, doubl
         }
 }
 
-/* Takes the direction of the flow at x out of each column. */
-static void project(Probe *probe, const double *x, double *matrix)
+/* Takes the direction of the flow out of each column. */
+static void project(int n, const double *flow, double *matrix)
 {
-    const int n = probe->space.items;
-    double flow[MAX_ITEMS];
-    probe_rates(probe, x, 0, flow, NULL);
-    const double length_squared = dot_product(flow, flow, n);
+    const double weight = 1 / dot_product(flow, flow, n);
     for (int j = 0; j < n; j++) {
         double along = 0;
         for (int i = 0; i < n; i++) along += flow[i] * matrix[i * n + j];
-        for (int i = 0; i < n; i++) matrix[i * n + j] -= along / length_squared * flow[i];
+        for (int i = 0; i < n; i++) matrix[i * n + j] -= along * weight * flow[i];
     }
 }
 
@@ -46,13 +43,15 @@ static double find_monodromy(Closer *closer, const Cycle *cycle, bool projects, 
     double growth = 0;
     *least_factor = 1;
     for (int i = 0; i < n * n; i++) matrix[i] = i % (n + 1) == 0;
-    if (projects) project(&closer->probe, cycle->x, matrix);
+    const double *flows = closer->pivots; /* at the nodes, which the last correction has moved */
+    if (projects) probe_rates_at(&closer->probe, cycle->nodes, cycle->x, closer->pivots);
+    if (projects) project(n, flows, matrix);
     for (int k = 0; k < cycle->nodes; k++) {
         multiply(n, jacobian_of(closer, k), matrix, n, next);
-        if (projects) project(&closer->probe, node_of(space, cycle, (k + 1) % cycle->nodes), next);
+        if (projects) project(n, flows + (ptrdiff_t)((k + 1) % cycle->nodes) * n, next);
         double largest = 1e-300;
         for (int i = 0; i < n * n; i++) largest = MAX(largest, fabs(next[i]));
-        for (int i = 0; i < n * n; i++) matrix[i] = next[i] / largest;
+        for (int i = 0; i < n * n; i++) matrix[i] = next[i] * (1 / largest);
         growth += log(largest);
         *least_factor = MIN(*least_factor, largest);
     }
@@ -80,7 +79,7 @@ bool find_multipliers(Closer *closer, const Cycle *cycle, Multipliers *multiplie
         multipliers->imaginary_part[i] *= factor;
     }
     multipliers->log_largest = growth + log(MAX(largest, 1e-300));
-    multipliers->is_resolved = is_driven || least_factor > STRONGEST_CONTRACTION * closer->probe.leg.tolerance;
+    multipliers->is_resolved = is_driven || least_factor > STRONGEST_CONTRACTION * closer->probe.tolerance;
     return true;
 }
 

@@ -7,13 +7,14 @@ typedef struct {
     double through[MAX_ITEMS], normal[MAX_ITEMS];
 } Plane;
 
+/* In a step, lest an angle pass two images of a plane.  A step may overshoot it a little, but not pi. */
+#define LONGEST_TURN 2.4
+
 void plane_place(Plane *plane, Probe *probe, const double *x);
-/* The longest step after this one in which no angle can pass two images of a plane, as an even turn otherwise
- * would. */
-double step_between_planes(const Space *space, const double *before, const double *now, double interval);
-/* Whether the lane's last step, from `before` to `now`, rose through the plane; if so, when and where. */
-bool plane_is_crossed(const Plane *plane, const Space *space, Driver *driver, int lane, const double *before,
-                      const double *now, double *time, double *x);
+/* The lane's last step has risen through the plane, and ended at `now`.  Returns when it did, and x gets where.
+ */
+double plane_crossing(const Plane *plane, const Space *space, Driver *driver, int lane, const double *now,
+                      double *x);
 
 /* The first time within `length`, and after its very start, at which the motion from `from` passes through
  * `target` up to whole turns; NaN if it does not.  Under a drive it looks at the multiples of its period.

@@ -23,41 +23,68 @@ void probe_create(Probe *probe, const Solver *solver, Arena *arena)
     }
 }
 
-Leg leg_for(const System *system, const Point *point, double duration, double tolerance)
-{
-    Point lasting = *point;
-    lasting.duration = duration;
-    const Scales scales = system->model->scales(system, &lasting);
-    return guess_local_leg(&scales, duration, tolerance, 0);
-}
-
-void probe_aim(Probe *probe, const Point *point, Leg leg)
+void probe_aim(Probe *probe, const Point *point, const Method *method, const Scales *scales, double tolerance)
 {
     probe->point = point;
-    probe->leg = leg;
+    probe->method = method;
+    probe_set_tolerance(probe, tolerance);
+    probe->leg = guess_local_leg(method, scales, INFINITY, probe->leg.tolerance, 0);
+}
+
+/* rkn12 estimates the error of a method two orders lower, which is hundreds of times its own. */
+void probe_set_tolerance(Probe *probe, double tolerance)
+{
+    const double overestimate = 30;
+    probe->tolerance = MAX(tolerance, TIGHTEST_TOLERANCE);
+    probe->leg.tolerance = probe->tolerance * (probe->method == &rkn12 ? overestimate : 1);
+}
+
+void probe_halve_steps(Probe *probe)
+{
+    probe->leg.step /= 2;
+    probe->leg.longest_step /= 2;
+    probe->leg.tolerance = MAX(ldexp(probe->leg.tolerance, 1 - probe->method->order), TIGHTEST_TOLERANCE / 10);
 }
 
 static void write_unit_tangents(const Space *space, const States *states, int lane)
 {
-    double unit[MAX_ITEMS];
-    memset(unit, 0, sizeof *unit * (size_t)space->items);
-    for (int i = 0; i < space->items; i++) {
-        unit[i] = 1;
-        write_items(space, states, lane, 1 + i, unit);
-        unit[i] = 0;
-    }
+    const int width = 1 << states->q.width_bits;
+    double *q = cell(states->q, space->size, lane);
+    double *v = cell(states->v, space->size, lane);
+    for (int item = 0; item < space->items; item++)
+        for (int i = 0; i < space->size; i++, q += width, v += width) {
+            *q = item == i && i < space->second_order;
+            *v = item == space->second_order + i;
+        }
 }
 
 /* q' = v, and v' = force - damping v. */
-static void read_rates(const Probe *probe, int kind, int part, double *rates)
+static void read_rates(const Probe *probe, int kind, int lane, int part, double *rates)
 {
     const Space *space = &probe->space;
     const int first = part * space->size;
     for (int i = 0; i < space->size; i++) {
-        const double v = *cell(probe->spot[kind].v, first + i, 0);
+        const double v = *cell(probe->spot[kind].v, first + i, lane);
         if (i < space->second_order) rates[i] = v;
         rates[space->second_order + i] =
-            *cell(probe->force[kind], first + i, 0) - probe->point->coefficient[DAMPING] * v;
+            *cell(probe->force[kind], first + i, lane) - probe->point->coefficient[DAMPING] * v;
+    }
+}
+
+void probe_rates_at(Probe *probe, int count, const double *places, double *rates)
+{
+    const System *system = probe->solver->system;
+    const ptrdiff_t n = probe->space.items;
+    const int width = isa_width(system->isa);
+    const States *spot = &probe->spot[0];
+    for (int lane = 0; lane < MIN(width, count); lane++)
+        lane_write(spot->coefficient, lane, 0, system->coefficients, probe->point->coefficient);
+    for (int first = 0; first < count; first += width) {
+        const int lanes = MIN(width, count - first);
+        for (int lane = 0; lane < lanes; lane++)
+            write_items(&probe->space, spot, lane, 0, places + (first + lane) * n);
+        kernels_of(system)->equations(system, probe->point->has_drag)->force(spot, probe->force[0]);
+        for (int lane = 0; lane < lanes; lane++) read_rates(probe, 0, lane, 0, rates + (first + lane) * n);
     }
 }
 
@@ -72,10 +99,10 @@ void probe_rates(Probe *probe, const double *x, double time, double *rates, doub
     write_items(space, spot, 0, 0, x);
     if (jacobian) write_unit_tangents(space, spot, 0);
     kernels_of(system)->equations(system, probe->point->has_drag)->force(spot, probe->force[kind]);
-    read_rates(probe, kind, 0, rates);
+    read_rates(probe, kind, 0, 0, rates);
     for (int j = 0; jacobian && j < space->items; j++) {
         double column[MAX_ITEMS];
-        read_rates(probe, kind, 1 + j, column);
+        read_rates(probe, kind, 0, 1 + j, column);
         for (int i = 0; i < space->items; i++) jacobian[i * space->items + j] = column[i];
     }
 }
@@ -124,15 +151,18 @@ static bool begin_segment(void *context, Driver *driver, int lane)
     if (segments->jacobians) write_unit_tangents(space, &driver->flow.now, lane);
     Leg leg = queue->probe->leg;
     leg.duration = segments->length;
+    leg.step = leg.duration / ceil(leg.duration / leg.step);
     driver_begin_leg(driver, lane, leg);
     return true;
 }
 
-static void see_step(void *context, Driver *driver, int lane)
+static bool see_steps(void *context, Driver *driver)
 {
     Queue *queue = context;
-    queue->steps++;
-    if (queue->segments->watch) queue->segments->watch(queue->segments->context, driver, lane);
+    const Segments *segments = queue->segments;
+    queue->steps += __builtin_popcount(driver->moved);
+    EACH_LANE(lane, segments->watch ? driver->moved : 0) segments->watch(segments->context, driver, lane);
+    return true;
 }
 
 static void end_segment(void *context, Driver *driver, int lane, Status outcome)
@@ -160,12 +190,12 @@ int64_t probe_run(Probe *probe, const Segments *segments)
     if (!(segments->length > 0 && segments->length < INFINITY)) return 0;
     Driver *driver = segments->jacobians ? &probe->with_tangents : &probe->plain;
     Queue queue = {.probe = probe, .segments = segments};
-    driver_begin(driver, &dop853, probe->point->has_drag,
+    driver_begin(driver, probe->method, probe->point->has_drag,
                  MIN(segments->count, block_lanes(probe->solver->system->isa)));
     local_control_begin(&probe->control, driver);
     driver_run(
         driver,
-        &(LaneTask){.context = &queue, .refill = begin_segment, .at_step = see_step, .at_end = end_segment});
+        &(LaneTask){.context = &queue, .refill = begin_segment, .observe = see_steps, .at_end = end_segment});
     return queue.finished == segments->count ? queue.steps : 0;
 }
 

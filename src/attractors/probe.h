@@ -4,6 +4,8 @@
 #include "integrate/local_control.h"
 #include "integrate/solver.h"
 
+#define TIGHTEST_TOLERANCE 1e-14 /* of a step; a tighter one gains nothing against rounding */
+
 typedef struct {
     Space space;
     const Solver *solver;
@@ -15,17 +17,23 @@ typedef struct {
 
     /* From probe_aim(): */
     const Point *point;
+    const Method *method;
+    double tolerance; /* of the true error of a step */
     Leg leg;
 } Probe;
 
 /* Check arena->failed before using the probe. */
 void probe_create(Probe *probe, const Solver *solver, Arena *arena);
-/* For a point's motion over this long, from its start. */
-Leg leg_for(const System *system, const Point *point, double duration, double tolerance);
-void probe_aim(Probe *probe, const Point *point, Leg leg);
+/* For motions with these scales, with this tolerance on a step. */
+void probe_aim(Probe *probe, const Point *point, const Method *method, const Scales *scales, double tolerance);
+void probe_set_tolerance(Probe *probe, double tolerance);
+/* By tightening the tolerance to suit. */
+void probe_halve_steps(Probe *probe);
 
 /* F(x, t), and unless `jacobian` is NULL also dF/dx, by rows. */
 void probe_rates(Probe *probe, const double *x, double time, double *rates, double *jacobian);
+/* Without a drive: F at each of `count` places. */
+void probe_rates_at(Probe *probe, int count, const double *places, double *rates);
 /* Whether these whole turns of the angles leave the equations as they are, which a torsion spring may not. */
 bool turns_are_free(Probe *probe, const double *x, const double *turns);
 

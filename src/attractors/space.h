@@ -79,7 +79,7 @@ static inline double size_of_change(const Space *space, const double *x, const d
 /* The whole turns from b to a. */
 static inline double turns_between(const Space *space, const double *a, const double *b, int item)
 {
-    return space->is_angle[item] ? nearbyint((a[item] - b[item]) * (1 / TWO_PI)) : 0;
+    return space->is_angle[item] ? nearest_whole((a[item] - b[item]) * (1 / TWO_PI)) : 0;
 }
 
 /* Apart from whole turns.  It stops counting beyond `of_interest`. */

@@ -57,12 +57,14 @@ void window_add_growth(Window *window, double growth, double time)
         growth;
 }
 
-bool window_rules_out_torus(const Window *window)
+double window_growth(const Window *window)
 {
     double growth = 0;
     for (int part = 0; part < WINDOW_PARTS; part++) growth += window->growth[part];
-    return growth > CHAOTIC_GROWTH;
+    return growth;
 }
+
+bool window_rules_out_torus(const Window *window) { return window_growth(window) > CHAOTIC_GROWTH; }
 
 static double mean_of(const Moments *moments, int feature) { return moments->first[feature] / moments->weight; }
 
@@ -105,11 +107,8 @@ static bool is_damped(Probe *probe, const Approach *approach, double length, dou
     const int n = space->items;
     double x[MAX_ITEMS];
     copy_numbers(x, approach->fate.x, n);
-    Segments stretch = {.count = 1,
-                        .length = 4 * approach->time / (double)approach->steps,
-                        .from = x,
-                        .to = x,
-                        .jacobians = jacobian};
+    Segments stretch = {
+        .count = 1, .length = 4 * usual_step(approach), .from = x, .to = x, .jacobians = jacobian};
     const LinearSystem matrix = {.at = jacobian, .rows = n, .width = n, .unknowns = n};
     double contraction = 0;
     while (stretch.first_time < length && contraction < LEAST_CONTRACTION) {

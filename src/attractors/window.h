@@ -23,6 +23,7 @@ typedef struct {
 void window_begin(Window *window, const Space *space, const double *x, double from, double to);
 void window_add_sample(Window *window, const Space *space, const double *x, double time);
 void window_add_growth(Window *window, double growth, double time);
+double window_growth(const Window *window);
 /* By the growth so far. */
 bool window_rules_out_torus(const Window *window);
 /* Gives the approach its regime.  `has_returned` says that the motion has repeated itself, though no orbit was

@@ -16,6 +16,8 @@
 
 static inline double square(double x) { return x * x; }
 static inline double clamp(double x, double least, double most) { return MIN(MAX(x, least), most); }
+/* For |x| below 2^51; quicker than a call of nearbyint(). */
+static inline double nearest_whole(double x) { return (x + 0x1.8p52) - 0x1.8p52; }
 static inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline size_t padded_to_words(size_t bytes) { return (bytes + 7) / 8 * 8; }
 static inline bool same_text(const char *a, const char *b) { return strcmp(a, b) == 0; }

@@ -143,8 +143,8 @@ void summarise_job(const Job *job, const Study *study)
                 work_path_of(output).text, points.text);
     else
         fprintf(stderr, "%s is done: %s, in %s%s\n", output, points.text, readable_time(seconds).text,
-                study ? phrase(" (%s%s, %s)", method_name(study), study->local_control ? ", local control" : "",
-                               isa_names[study->system.isa])
+                study ? phrase(" (%s%s, %s)", method_in_use(study),
+                               uses_local_control(study) ? ", local control" : "", isa_names[study->system.isa])
                             .text
                       : "");
     for (int status = STATUS_OK + 1; status < STATUS_COUNT; status++)

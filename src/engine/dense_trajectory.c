@@ -34,7 +34,7 @@ static void step_within_interval(DenseTrajectory *trajectory, double time, doubl
     StepPlan *plan = &trajectory->plan;
     const States *before = &trajectory->driver.before;
     const double from = *cell(before->time, 0, LANE);
-    const int steps = 1 + (int)((time - from) / plan_step(plan));
+    const int steps = plan->control == CONTROL_LOCAL ? 1 : 1 + (int)((time - from) / plan_step(plan));
     Driver *partial = &trajectory->partial;
     state_in_lane(before, LANE, 0, state);
     load(partial, plan);
@@ -55,7 +55,7 @@ bool dense_trajectory_at(DenseTrajectory *trajectory, double time, double *state
 
     if (is_the_end)
         flow_get_state(&driver->flow, LANE, 0, state);
-    else if (trajectory->plan.control == CONTROL_LOCAL)
+    else if (trajectory->plan.control == CONTROL_LOCAL && trajectory->plan.method == &dop853)
         dense_state(driver, LANE, z_at_time(driver, LANE, time), state);
     else
         step_within_interval(trajectory, time, state);

@@ -8,7 +8,7 @@
 static int block_kind(const StepPlan *plan)
 {
     int method = 0;
-    while (methods[method] != plan->method) method++;
+    while (methods[method] && methods[method] != plan->method) method++;
     const bool undamped = plan->carries_sines && plan->point->coefficient[DAMPING] == 0;
     const bool lead_in = plan->steps & (plan->stride - 1);
     return method << 14 | plan->low_precision_companion << 13 | plan->stride << 6 | (int)plan->control << 4 |

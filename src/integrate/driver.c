@@ -67,6 +67,8 @@ bool driver_step(Driver *driver, const LaneTask *task)
 
     remember_start_of_interval(driver);
     const Advance advance = driver->controller->advance(driver->controller, driver);
+    driver->moved = advance.moved;
+    driver->ended = advance.ended;
 
     if (task->observe && !task->observe(task->context, driver)) return false;
     EACH_LANE(lane, task->at_step ? advance.moved : 0) task->at_step(task->context, driver, lane);

@@ -47,7 +47,7 @@ typedef struct {
     bool (*refill)(void *context, Driver *driver, int lane);
     /* Sees all lanes at once; false ends the run. */
     bool (*observe)(void *context, Driver *driver);
-    /* May change the lane's state or release the lane, and may replace an endless leg by another. */
+    /* May change the lane's state or release the lane, and may replace a leg that has not ended. */
     void (*at_step)(void *context, Driver *driver, int lane);
     /* The lane is idle, unless this begins another leg. */
     void (*at_end)(void *context, Driver *driver, int lane, Status outcome);
@@ -63,9 +63,10 @@ struct Driver {
     Flow flow;
     DriverOptions options;
     Controller *controller;
-    LaneSet open;    /* may be refilled */
-    LaneSet busy;    /* have a leg */
-    LaneSet running; /* had one at the last advance */
+    LaneSet open;         /* may be refilled */
+    LaneSet busy;         /* have a leg */
+    LaneSet running;      /* had one at the last advance */
+    LaneSet moved, ended; /* by that advance */
     Status outcome[MAX_LANES];
 
     /* The last interval.  Without `looks_back`, `before` holds only its time. */

@@ -1,6 +1,8 @@
 /* Setting a flow up, and choosing its stepper. */
 #include "integrate/flow.h"
 #include "base/basics.h"
+#include "numerics/dop853.h"
+#include "numerics/rkn12.h"
 
 DECLARE_KERNELS(FlowKernels, flow_kernels);
 
@@ -31,11 +33,17 @@ void flow_create(Flow *flow, const System *system, int tangents, Arena *arena)
         .step = rows_take(arena, isa, 1),
         .time_rounding = rows_take(arena, isa, 1),
         .force = rows_take(arena, isa, coordinates),
+        .error = rows_take(arena, isa, ERROR_ESTIMATES),
+        .rejected = rows_take(arena, isa, 1),
         .changed = rows_take(arena, isa, 1),
         .stages = rows_take(arena, isa, STAGE_DRIFT + STAGE_ITEMS * MAX_STAGES),
     };
-    for (int stage = 0; stage < MAX_TABLEAU; stage++)
-        flow->acceleration[stage] = rows_take(arena, isa, coordinates);
+    const ptrdiff_t stride = stage_stride(coordinates) * isa_width(isa);
+    double *accelerations = TAKE(arena, double, MAX_TABLEAU *stride);
+    for (int stage = 0; accelerations && stage < MAX_TABLEAU; stage++) {
+        flow->acceleration[stage] = flow->force;
+        flow->acceleration[stage].data = accelerations + stage * stride;
+    }
 }
 
 static void weigh(const Method *method, Weights *weights)
@@ -44,8 +52,13 @@ static void weigh(const Method *method, Weights *weights)
     if (tableau) {
         for (int i = 0; i < tableau->rows; i++) weights->row[i] = nystrom_row(tableau, tableau->a[i]);
         weights->row[method->stages].node = 1; /* exactly, though its weights are rounded */
+        if (method != &dop853) return;
+        weights->error[FIFTH_ORDER] = nystrom_row(tableau, dop853_fifth_order_error);
+        weights->error[THIRD_ORDER] = nystrom_row(tableau, dop853_third_order_error);
         return;
     }
+    weights->nystrom = &rkn12_tableau;
+    if (!method->splitting) return;
     assert(method->stages <= MAX_STAGES);
     for (int stage = 0; stage < method->stages; stage++) weights->drift[stage] = splitting_drift(method, stage);
     for (int stage = 0; stage <= method->stages; stage++) weights->kick[stage] = splitting_kick(method, stage);
@@ -53,6 +66,9 @@ static void weigh(const Method *method, Weights *weights)
 
 static Stepper *choose_stepper(const Flow *flow)
 {
+    if (flow->method == &rkn12) return flow->kernels->rkn12;
+    if (flow->method == &dop853 && !flow->tangents && flow->equations->dop853_trial[0])
+        return flow->kernels->inlined_dop853;
     if (flow->method->tableau) return flow->kernels->runge_kutta;
     Stepper *inlined = NULL;
     if (flow->tangents == 0)
@@ -65,10 +81,11 @@ static Stepper *choose_stepper(const Flow *flow)
 void flow_begin(Flow *flow, const Method *method, bool has_drag, int lanes)
 {
     assert(lanes >= 1 && lanes <= block_lanes(flow->system->isa));
-    assert((method->tableau || !has_drag) && "a splitting method needs a force of position and time alone");
+    assert((method->tableau || !has_drag) && "the other methods need a force of position and time alone");
     if (method != flow->method) weigh(method, &flow->weights);
     flow->equations = kernels_of(flow->system)->equations(flow->system, has_drag);
     flow->method = method;
+    flow->estimates_error = false;
     flow->stepper = choose_stepper(flow);
     flow->now.vectors = vector_of_lane(flow->step, lanes - 1) + 1;
     rows_clear(flow->step);

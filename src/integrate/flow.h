@@ -4,10 +4,14 @@
 #include "numerics/method.h"
 #include "system/model.h"
 
+/* Those of DOP853, by the order of the embedded method. */
+enum { FIFTH_ORDER, THIRD_ORDER, ERROR_ESTIMATES };
+
 /* The weights of a method, in the form that its stepper uses. */
 typedef struct {
     double drift[MAX_STAGES], kick[MAX_STAGES + 1];
-    NystromRow row[MAX_TABLEAU];
+    NystromRow row[MAX_TABLEAU], error[ERROR_ESTIMATES];
+    const struct Rkn12 *nystrom;
 } Weights;
 
 typedef struct Flow {
@@ -26,15 +30,22 @@ typedef struct Flow {
     /* Splitting, and local control, keep the force at `now`, except in the lanes marked `changed`. */
     Rows force, changed;
     unsigned retimed, moved;        /* vectors that hold a new step, and a new state */
-    Rows stages;                    /* each lane's own weights of a splitting method */
+    Rows stages;                    /* each lane's own weights of a splitting method, or of rkn12 */
     Rows acceleration[MAX_TABLEAU]; /* at each stage of a tableau */
+    /* Under local control: */
+    bool estimates_error;
+    Rows error;    /* of the trial step, in its worst item; DOP853 first puts both its estimates here */
+    Rows rejected; /* 1 if the last trial was */
 } Flow;
+
+/* The rows of Flow.acceleration lie this many vectors apart.  The odd one spreads them over the cache. */
+static inline ptrdiff_t stage_stride(int coordinates) { return (ptrdiff_t)BLOCK_VECTORS * coordinates + 1; }
 
 /* Items of `stages`: the last decay and the first kick, then a drift and a kick for each stage. */
 enum { STEP_DECAY, FIRST_KICK, STAGE_DRIFT, STAGE_KICK, STAGE_ITEMS = 2 };
 
 typedef struct FlowKernels {
-    Stepper *runge_kutta, *split;
+    Stepper *runge_kutta, *inlined_dop853, *rkn12, *split;
     void (*refresh_splitting)(Flow *flow);
     void (*pass_time)(Flow *flow, int steps);
 } FlowKernels;

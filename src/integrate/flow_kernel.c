@@ -1,5 +1,8 @@
 /* Fixed steps for any system and any number of tangents; they call the model once a stage. */
+#include "integrate/local_control.h"
 #include "integrate/stages.h"
+
+extern const LocalMethod KERNEL(local_rkn12);
 
 static void runge_kutta_steps(Flow *flow, int count)
 {
@@ -13,6 +16,47 @@ static void runge_kutta_steps(Flow *flow, int count)
         drop_unused_positions(flow, &flow->now);
         start.time = flow->trial.time; /* the flow's own time moves only after the last step */
     }
+}
+
+/* Trial steps read the flow's own time, which flow_advance() then moves on from where it began. */
+static void repeat_trial(Flow *flow, int steps, TrialStepper *take_trial_step)
+{
+    real began[BLOCK_VECTORS];
+    const int vectors = flow->now.vectors;
+    for (int vector = 0; vector < vectors; vector++) began[vector] = *vector_in(flow->now.time, vector);
+    for (int step = 1; step <= steps; step++) {
+        take_trial_step(flow);
+        for (int vector = 0; vector < vectors; vector++) {
+            const real h = *vector_in(flow->step, vector);
+            *vector_in(flow->now.time, vector) =
+                step < steps ? began[vector] + (double)step * h : began[vector];
+            for (int i = 0; i < flow->now.coordinates; i++) {
+                real *q = vector_in(flow->now.q, vector) + i;
+                real *v = vector_in(flow->now.v, vector) + i;
+                *q = pick(h != 0, vector_in(flow->trial.q, vector)[i], *q);
+                *v = pick(h != 0, vector_in(flow->trial.v, vector)[i], *v);
+            }
+        }
+    }
+}
+
+/* The acceleration at the end of a step serves again at the start of the next. */
+static void dop853_step(Flow *flow)
+{
+    flow->equations->dop853_trial[0](flow);
+    drop_unused_positions(flow, &flow->trial);
+    rows_copy(flow->acceleration[0], flow->acceleration[DOP853_STAGES], flow->now.vectors);
+}
+
+static void inlined_dop853_steps(Flow *flow, int steps)
+{
+    accelerate(flow, &flow->now, flow->acceleration[0]);
+    repeat_trial(flow, steps, dop853_step);
+}
+
+static void rkn12_steps(Flow *flow, int steps)
+{
+    repeat_trial(flow, steps, KERNEL(local_rkn12).take_trial_step);
 }
 
 /* Time drifts with the positions; `elapsed` is where it then stands, in steps. */
@@ -132,6 +176,8 @@ static void pass_time(Flow *flow, int steps)
 }
 
 const FlowKernels KERNEL(flow_kernels) = {.runge_kutta = runge_kutta_steps,
+                                          .inlined_dop853 = inlined_dop853_steps,
+                                          .rkn12 = rkn12_steps,
                                           .split = split_steps,
                                           .refresh_splitting = refresh_splitting,
                                           .pass_time = pass_time};

@@ -1,52 +1,86 @@
 /* A trial step of DOP853 for local error control, inlined around a force. */
 #pragma once
-#include "integrate/inline_force.h"
+#include "integrate/inline_members.h"
 #include "numerics/dop853.h"
 
-/* Does what find_stages() of stages.h does for stages 1 to 12, of which the last is the end of the step. */
-INLINE void inline_dop853_trial(StateForce *force, int size, int group, Flow *flow)
+/* The sums of one stage over the accelerations so far.  The latest has no part in the positions, so the force
+ * of this stage need not wait for it. */
+INLINE void sum_stages(const NystromRow *row, int second, int stage, const real *first, ptrdiff_t stride,
+                       int members, int size, Members dq, Members dv)
 {
+    EACH_MEMBER(m, members)
+    EACH(i, size) {
+        dq[m][i] = row->position[0] * first[m * size + i];
+        dv[m][i] = row->velocity[0] * first[m * size + i];
+    }
+    for (int j = second; j < stage - 1; j++) EACH_MEMBER(m, members)
+    EACH(i, size) {
+        const real a = first[j * stride + m * size + i];
+        dq[m][i] += row->position[j] * a;
+        dv[m][i] += row->velocity[j] * a;
+    }
+    if (stage == 1) return;
+    EACH_MEMBER(m, members)
+    EACH(i, size) dv[m][i] += row->velocity[stage - 1] * first[(stage - 1) * stride + m * size + i];
+}
+
+INLINE void estimate_inlined_errors(int size, int group, int tangents, Flow *flow, int first)
+{
+    const int members = group + tangents;
+    MemberWeights weight;
+    weigh_members(flow, first, size, group, tangents, weight);
+    for (int k = 0; k < ERROR_ESTIMATES; k++) {
+        Members dq;
+        Members dv;
+        sum_stages(&flow->weights.error[k], DOP853_SECOND_ERROR_TERM, DOP853_STAGES,
+                   vector_in(flow->acceleration[0], first), stage_stride(size * (1 + tangents)), members, size,
+                   dq, dv);
+        store_error(flow, first, size, group, tangents, weight, dq, dv, k);
+    }
+}
+
+/* Stages 1 to 12, of which the last is the end of the step, and the estimates of its error. */
+INLINE void inline_dop853_trial(StateForce *force, StateTangent *tangent, int size, int group, int tangents,
+                                Flow *flow)
+{
+    const int members = group + tangents;
+    const ptrdiff_t stride = stage_stride(size * (1 + tangents));
     for (int first = 0; first < flow->now.vectors; first += group) {
-        Coordinates q;
-        Coordinates v;
+        real *acceleration = vector_in(flow->acceleration[0], first);
+        const real *q0 = vector_in(flow->now.q, first);
+        const real *v0 = vector_in(flow->now.v, first);
+        const real *steps = vector_in(flow->step, first);
+        const real *coefficient[MAX_GROUP];
+        EACH(g, group) coefficient[g] = vector_in(flow->now.coefficient, first + g);
+        Members q;
+        Members v;
         for (int stage = 1; stage <= DOP853_STAGES; stage++) {
             const NystromRow *row = &flow->weights.row[stage];
             Coordinates sine;
             Coordinates cosine;
-            Coordinates f;
-            EACH(g, group)
-                EACH(i, size) {
-                    q[g][i] = splat(0);
-                    v[g][i] = splat(0);
-                }
-            for (int j = 0; j < stage; j++)
-                EACH(g, group)
-                    EACH(i, size) {
-                        const real a = ((const real *)flow->acceleration[j].data)[(first + g) * size + i];
-                        q[g][i] += row->position[j] * a;
-                        v[g][i] += row->velocity[j] * a;
-                    }
-            EACH(g, group) {
-                const real h = *vector_in(flow->step, first + g);
-                const real *q0 = vector_in(flow->now.q, first + g);
-                const real *v0 = vector_in(flow->now.v, first + g);
-                EACH(i, size) {
-                    q[g][i] = q0[i] + h * (row->node * v0[i] + h * q[g][i]);
-                    v[g][i] = v0[i] + h * v[g][i];
-                    sine_cosine(q[g][i], &sine[g][i], &cosine[g][i]);
-                }
+            Members f;
+            sum_stages(row, dop853_second_term(stage), stage, acceleration, stride, members, size, q, v);
+            EACH_MEMBER(m, members)
+            EACH(i, size) {
+                const real h = steps[tangents ? 0 : m];
+                q[m][i] = q0[m * size + i] + h * (row->node * v0[m * size + i] + h * q[m][i]);
+                v[m][i] = v0[m * size + i] + h * v[m][i];
+                if (m < group) sine_cosine(q[m][i], &sine[m][i], &cosine[m][i]);
             }
-            EACH(g, group) {
-                const real *coefficient = vector_in(flow->now.coefficient, first + g);
-#if WITH_TIME
-                q[g][size] = time_after(flow, first + g, row->node);
-#endif
-                force(coefficient, size, q[g], v[g], sine[g], cosine[g], f[g]);
-                EACH(i, size) f[g][i] -= coefficient[DAMPING] * v[g][i];
-            }
-            store_group(flow->acceleration[stage], first, group, size, f);
+            EACH(g, WITH_TIME ? group : 0) q[g][size] = time_after(flow, first + g, row->node);
+            EACH(g, group) force(coefficient[g], size, q[g], v[g], sine[g], cosine[g], f[g]);
+            EACH(t, tangents)
+                tangent(coefficient[0], q[0], v[0], sine[0], cosine[0], q[1 + t], v[1 + t], f[1 + t]);
+            EACH_MEMBER(m, members)
+            EACH(i, size)
+                acceleration[stage * stride + m * size + i] =
+                    f[m][i] - coefficient[tangents ? 0 : m][DAMPING] * v[m][i];
         }
-        store_group(flow->trial.q, first, group, size, q);
-        store_group(flow->trial.v, first, group, size, v);
+        EACH_MEMBER(m, members)
+        EACH(i, size) {
+            vector_in(flow->trial.q, first)[m * size + i] = q[m][i];
+            vector_in(flow->trial.v, first)[m * size + i] = v[m][i];
+        }
+        if (flow->estimates_error) estimate_inlined_errors(size, group, tangents, flow, first);
     }
 }

@@ -94,14 +94,6 @@ INLINE void carried_step(PositionForce *force, int size, int group, bool damped,
         }
 }
 
-/* For functions that inline RK4: its step is long chains of dependent operations, which GCC interleaves only
- * if asked. */
-#ifdef __clang__
-#define INTERLEAVED
-#else
-#define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
-#endif
-
 /* Writes the coefficients, other than the damping, that make the force `factor` times as large.  Returns the
  * radius by which the force then wants its sines and cosines multiplied. */
 typedef real Rescaling(const real *coefficient, int size, real factor, real *scaled);

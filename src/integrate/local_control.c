@@ -8,7 +8,9 @@
 static const double SPARE_TRIES = 1e5;
 static const double TRIES_FOR_A_PLANNED_STEP = 300;
 
-DECLARE_KERNELS(LocalKernels, local_kernels);
+DECLARE_KERNELS(TryKernel, try_kernel);
+DECLARE_KERNELS(LocalMethod, local_dop853);
+DECLARE_KERNELS(LocalMethod, local_rkn12);
 
 static void begin_leg(Controller *controller, Driver *driver, int lane, const Leg *leg)
 {
@@ -16,7 +18,7 @@ static void begin_leg(Controller *controller, Driver *driver, int lane, const Le
     const double step = MAX(leg->step, DBL_MIN); /* a step of zero would mark the lane as idle */
     if (!leg->continues) {
         *cell(record, LOCAL_NEXT_STEP, lane) = MIN(step, leg->longest_step);
-        *cell(record, LOCAL_REJECTED, lane) = 0;
+        *cell(driver->flow.rejected, 0, lane) = 0;
         *cell(record, LOCAL_TRIES_LEFT, lane) = SPARE_TRIES;
     }
     *cell(record, LOCAL_LONGEST_STEP, lane) = leg->longest_step;
@@ -34,7 +36,7 @@ static Advance advance(Controller *controller, Driver *driver)
 {
     LocalControl *control = (LocalControl *)controller;
     LaneSet failed = 0;
-    const Advance done = control->kernels->try_step(control, driver, &failed);
+    const Advance done = control->try_step(control, driver, &failed);
     driver->retimed = ~0U;
     EACH_LANE(lane, failed) {
         const bool bounded = *cell(control->record, LOCAL_TRIAL_SIZE, lane) < LARGEST_STATE;
@@ -45,19 +47,14 @@ static Advance advance(Controller *controller, Driver *driver)
 
 void local_control_create(LocalControl *control, const System *system, Arena *arena)
 {
-    static const LocalKernels *const kernels[] = KERNELS(local_kernels);
+    static const TryKernel *const kernels[] = KERNELS(try_kernel);
     *control = (LocalControl){
-        .controller = {.begin_leg = begin_leg,
-                       .advance = advance,
-                       .halt = halt,
-                       .interpolate = kernels[system->isa]->interpolate},
-        .kernels = kernels[system->isa],
+        .controller = {.begin_leg = begin_leg, .advance = advance, .halt = halt},
+        .try_step = *kernels[system->isa],
         .record = rows_take(arena, system->isa, LOCAL_ITEMS),
-        .fifth_order_error = nystrom_row(&dop853_tableau, dop853_fifth_order_error),
-        .third_order_error = nystrom_row(&dop853_tableau, dop853_third_order_error),
     };
     for (int term = 0; term < DOP853_DENSE_TERMS; term++)
-        control->dense_term[term] = nystrom_row(&dop853_tableau, dop853_dense_terms[term]);
+        control->dop853_dense[term] = nystrom_row(&dop853_tableau, dop853_dense_terms[term]);
 }
 
 void local_control_set_longest_step(LocalControl *control, int lane, double step)
@@ -68,7 +65,18 @@ void local_control_set_longest_step(LocalControl *control, int lane, double step
 
 void local_control_begin(LocalControl *control, Driver *driver)
 {
-    assert(driver->flow.method == &dop853);
+    static const LocalMethod *const with_dop853[] = KERNELS(local_dop853);
+    static const LocalMethod *const with_rkn12[] = KERNELS(local_rkn12);
+    Flow *flow = &driver->flow;
+    assert(flow->method == &dop853 || flow->method == &rkn12);
+    if (flow->method == &rkn12 && driver->options.looks_back && !control->has_rkn12_dense) {
+        for (int k = 1; k < MAX_DEGREE; k++)
+            control->rkn12_dense[k - 1] = rkn12_dense_row(RKN12_DENSE_NODES[k]);
+        control->has_rkn12_dense = true;
+    }
+    control->method = (flow->method == &dop853 ? with_dop853 : with_rkn12)[flow->system->isa];
+    control->controller.interpolate = control->method->interpolate;
+    flow->estimates_error = true;
     rows_clear(control->record);
     driver->controller = &control->controller;
 }

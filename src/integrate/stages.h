@@ -10,6 +10,7 @@ typedef struct {
     Rows step;
     int first, end; /* the vectors */
     int steps_done; /* since the time in `from` */
+    bool omits_tangents;
 } Steps;
 
 /* Applies row `stage` of the tableau to the accelerations found so far.  `to` may be where the steps began. */
@@ -17,7 +18,8 @@ static inline void combine_stages(const Steps *steps, int stage, const States *t
 {
     enum { AT_ONCE = 2 }; /* coordinates, whose sums need not wait for each other */
     const Flow *flow = steps->flow;
-    const int count = to->coordinates;
+    const int count = steps->omits_tangents ? to->size : to->coordinates;
+    const ptrdiff_t stride = stage_stride(flow->now.coordinates);
     const NystromRow *row = &flow->weights.row[stage];
     for (int vector = steps->first; vector < steps->end; vector++) {
         const real h = *vector_in(steps->step, vector);
@@ -30,8 +32,8 @@ static inline void combine_stages(const Steps *steps, int stage, const States *t
             const int item[AT_ONCE] = {first, first + 1 < count ? first + 1 : first};
             real dq[AT_ONCE] = {0};
             real dv[AT_ONCE] = {0};
-            for (int j = 0; j < stage; j++) {
-                const real *a = vector_in(flow->acceleration[j], vector);
+            const real *a = vector_in(flow->acceleration[0], vector);
+            for (int j = 0; j < stage; j++, a += stride) {
                 EACH(i, AT_ONCE) {
                     dq[i] += row->position[j] * a[item[i]];
                     dv[i] += row->velocity[j] * a[item[i]];
@@ -65,7 +67,8 @@ static inline void accelerate(const Flow *flow, const States *at, Rows accelerat
 static inline void find_stages(const Steps *steps, int first, int last)
 {
     Flow *flow = steps->flow;
-    const States trial = states_from(&flow->trial, steps->first, steps->end - steps->first);
+    States trial = states_from(&flow->trial, steps->first, steps->end - steps->first);
+    if (steps->omits_tangents) trial.coordinates = trial.size;
     for (int stage = first; stage <= last; stage++) {
         combine_stages(steps, stage, &flow->trial);
         accelerate(flow, &trial, rows_from(flow->acceleration[stage], steps->first));

@@ -65,20 +65,34 @@ double guess_step(const Method **method, const Scales *scales, bool has_drag, do
     return best;
 }
 
+const Method *fastest_for_given_step(const Scales *scales, bool has_drag)
+{
+    const bool is_overdamped = scales->decay > 2 * scales->frequency;
+    return has_drag || is_overdamped ? &dop853 : &split8;
+}
+
+/* High order needs a smooth force, and strong damping would hold rkn12 to short steps. */
+const Method *fastest_local_method(const Scales *scales, bool has_drag)
+{
+    const bool is_smooth = !scales->order_limit && !scales->has_features;
+    return !has_drag && is_smooth && scales->decay <= 2 * scales->frequency ? &rkn12 : &dop853;
+}
+
 /* The error estimate is blind to a motion smaller than the tolerance, and to the linear model beside it.  The
  * longest step keeps the first stable and lets both be interpolated. */
-Leg guess_local_leg(const Scales *scales, double duration, double tolerance, double sampling)
+Leg guess_local_leg(const Method *method, const Scales *scales, double duration, double tolerance,
+                    double sampling)
 {
-    const double stable_phase = 2; /* a third of DOP853's limit */
     Scales of_one_step = *scales;
     of_one_step.memory = 0;
     of_one_step.decay -= scales->fading_decay; /* it comes with a large motion, which the estimate sees */
-    double longest = stable_phase / (scales->frequency + of_one_step.decay);
+    double longest = method->longest / (scales->frequency + of_one_step.decay);
+    if (method == &rkn12) longest = MIN(longest, 1 / scales->decay); /* for the series of its exponentials */
     if (sampling) {
         longest = MIN(longest, eighth_root(tolerance / SEPTIC_ERROR) / scales->frequency);
         longest = MIN(longest, interpolation_phase(tolerance, sampling) / pace_of(&of_one_step));
     }
-    const double step = step_for(&dop853, &of_one_step, tolerance, sampling);
+    const double step = step_for(method, &of_one_step, tolerance, sampling);
     return (Leg){.step = MIN(MIN(step, longest), duration),
                  .duration = duration,
                  .tolerance = tolerance,

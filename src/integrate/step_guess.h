@@ -20,5 +20,10 @@ bool step_is_stable(const Method *method, const Scales *scales, double step);
 /* The step expected to meet a tolerance on the whole run.  If *method is NULL, it gets the cheapest one. */
 double guess_step(const Method **method, const Scales *scales, bool has_drag, double tolerance,
                   double sampling);
+/* What `fastest` means where the study gives the step. */
+const Method *fastest_for_given_step(const Scales *scales, bool has_drag);
+/* What it means under local control. */
+const Method *fastest_local_method(const Scales *scales, bool has_drag);
 /* A leg under local control. */
-Leg guess_local_leg(const Scales *scales, double duration, double tolerance, double sampling);
+Leg guess_local_leg(const Method *method, const Scales *scales, double duration, double tolerance,
+                    double sampling);

@@ -69,8 +69,7 @@ bool plan_is_outpaced(const StepPlan *plan)
 static void plan_given_step(StepPlan *plan)
 {
     const Point *point = plan->point;
-    const bool overdamped = plan->scales.decay > 2 * plan->scales.frequency;
-    if (!plan->method) plan->method = point->has_drag || overdamped ? &dop853 : &split8;
+    if (!plan->method) plan->method = fastest_for_given_step(&plan->scales, point->has_drag);
     plan_lay_out(plan, whole_steps_in(point->duration, point->step));
     if (plan->status == STATUS_PENDING && !step_is_stable(plan->method, &plan->scales, plan_step(plan)))
         plan->status = STATUS_DIVERGED;
@@ -88,9 +87,9 @@ StepPlan plan_steps(const Solver *solver, Point *point, double sampling)
                                            : MAX_STRIDE,
                      .last_error = INFINITY};
     if (solver->local_control) {
-        const Leg leg = guess_local_leg(&plan.scales, point->duration, point->tolerance, sampling);
+        if (!plan.method) plan.method = fastest_local_method(&plan.scales, point->has_drag);
+        const Leg leg = guess_local_leg(plan.method, &plan.scales, point->duration, point->tolerance, sampling);
         plan.control = CONTROL_LOCAL;
-        plan.method = &dop853;
         plan.longest_step = leg.longest_step;
         plan_lay_out(&plan, ceil(point->duration / leg.step));
     } else if (point->tolerance > 0) {

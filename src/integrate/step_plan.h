@@ -48,7 +48,10 @@ bool plan_is_outpaced(const StepPlan *plan);
 #define CARRIED_PHASE 0.5 /* the most pace x step at which RK4 is planned to carry its sines */
 
 /* The fewest steps no longer than `step` that cover `time`.  Rounding adds none to a whole number of them. */
-static inline double whole_steps_in(double time, double step) { return ceil(time / step * (1 - 1e-12)); }
+static inline double whole_steps_in(double time, double step)
+{
+    return fmax(ceil(time / step * (1 - 1e-12)), time > 0);
+}
 
 static inline double plan_step(const StepPlan *plan) { return plan->point->duration / (double)plan->steps; }
 /* That of the companion run, if there is one. */

@@ -3,4 +3,5 @@
 #pragma once
 #include "integrate/inline_dop853.h"
 #include "integrate/inline_rk4.h"
+#include "integrate/inline_rkn12.h"
 #include "integrate/inline_split.h"

@@ -88,20 +88,22 @@ void begin_approach_at(Approach *approach, const Space *space, const Point *poin
     approach->max_tumbles = (int)setting(given, MAX_TUMBLES);
 }
 
-static void report_fate(const Report *report, const Space *space, Point *point, const Fate *fate)
+bool find_any_fates(const Solver *solver, Approach *approaches, int count)
 {
-    point_flag(point, fate->status);
-    if (fate->status != STATUS_OK) return;
+    return find_fates(solver, &(Theory){0}, approaches, count);
+}
+
+static void report_fate(const Report *report, Point *point, const Fate *fate)
+{
     report_value(report, point, REGIME, 0, fate->regime);
     for (int i = 0; i < FATE_NUMBERS; i++) report_value(report, point, NUMBERS + i, 0, fate->number[i]);
     for (int i = 0; i < FATE_LISTS; i++) report_values(report, point, LISTS + i, 0, fate->list[i]);
     report_values(report, point, BODY_TUMBLES, 0, fate->list[FATE_TURNS]);
     report_values(report, point, MEAN_OMEGA, 0, fate->list[FATE_RATE]);
     if (fate->regime == REGIME_REST) report_values(report, point, REST_THETA, 0, fate->list[FATE_MEAN]);
-    state_of_items(space, fate->x, point->end);
 }
 
-static bool evaluate(const Batch *batch)
+bool settle_each_point(const Batch *batch, FateFinder *find, const Variable *patterns, FateReport *report_one)
 {
     const Space space = space_of(batch->solver->system);
     Arena arena = {0};
@@ -110,13 +112,23 @@ static bool evaluate(const Batch *batch)
         const Point *point = batch->points[i];
         begin_approach_at(&approaches[i], &space, point, options_of(batch->slots, point), point->start);
     }
-    const bool done = !arena.failed && find_fates(batch->solver, approaches, batch->count);
+    const bool done = !arena.failed && find(batch->solver, approaches, batch->count);
     Report report = {0};
-    report_begin(&report, batch, variables);
-    for (int i = 0; done && i < batch->count; i++)
-        report_fate(&report, &space, batch->points[i], &approaches[i].fate);
+    report_begin(&report, batch, patterns);
+    for (int i = 0; done && i < batch->count; i++) {
+        const Fate *fate = &approaches[i].fate;
+        point_flag(batch->points[i], fate->status);
+        if (fate->status != STATUS_OK) continue;
+        report_one(&report, batch->points[i], fate);
+        state_of_items(&space, fate->x, batch->points[i]->end);
+    }
     arena_free(&arena);
     return done;
+}
+
+static bool evaluate(const Batch *batch)
+{
+    return settle_each_point(batch, find_any_fates, variables, report_fate);
 }
 
 const Measure any_attractor = {
@@ -126,10 +138,9 @@ const Measure any_attractor = {
     .kind = SETTLES,
     .options = options,
     .variables = variables,
-    .kernels = SETTLING_KERNELS,
-    .ignores = SETTLING_IGNORES,
+    SETTLING_SOLVER,
     .check = needs_orbits,
     .doubt = doubt_max_time,
-    .seconds = 3e-4,
+    .seconds = 1e-4,
     .evaluate = evaluate,
 };

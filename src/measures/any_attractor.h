@@ -3,9 +3,10 @@
 #include "attractors/fate.h"
 #include "measures/settling.h"
 
-/* They always integrate by DOP853 under local control. */
-#define SETTLING_KERNELS (NEEDS_TANGENTS | NEEDS_LOCAL_CONTROL)
-#define SETTLING_IGNORES NAMES("duration", "method", "step")
+/* Members of their descriptors. */
+#define SETTLING_SOLVER                                                                          \
+    .kernels = NEEDS_TANGENTS | NEEDS_LOCAL_CONTROL | NEEDS_RKN12, .ignores = NAMES("duration"), \
+    .controls_locally = true
 
 extern const char *const all_regime_names[];
 
@@ -34,3 +35,11 @@ static inline void report_value(const Report *report, const Point *point, int pa
     const int variable = report->variable[pattern][0];
     if (variable >= 0) result_of(report->slots, point, variable)[entry] = value;
 }
+
+/* As find_fates(), with or without a theory. */
+typedef bool FateFinder(const Solver *solver, Approach *approaches, int count);
+FateFinder find_any_fates;
+
+/* The `evaluate` of `attractor`.  `report_one` gets each fate whose status is ok. */
+typedef void FateReport(const Report *report, Point *point, const Fate *fate);
+bool settle_each_point(const Batch *batch, FateFinder *find, const Variable *patterns, FateReport *report_one);

@@ -101,10 +101,9 @@ typedef struct {
 
 static double amplitude_of(Search *search, const Cycle *cycle)
 {
-    double mean[MAX_ITEMS];
-    double amplitude[MAX_ITEMS];
-    return cycle_profile(&search->family.surveyor.closer.probe, cycle, mean, amplitude)
-               ? amplitude[search->coordinate]
+    Profile profile;
+    return cycle_profile(&search->family.surveyor.closer.probe, cycle, NULL, &profile, NULL)
+               ? amplitude_in(profile.of[search->coordinate])
                : NAN;
 }
 
@@ -157,7 +156,7 @@ static Status settle_first(Search *search, Settings given, Cycle *orbit, double 
     Approach *approach = take_approaches(probe->solver->system, &search->arena, 1);
     if (search->arena.failed) return STATUS_PENDING;
     begin_approach_at(approach, &probe->space, search->point, given, search->point->start);
-    search->arena.failed |= !find_fates(probe->solver, approach, 1);
+    search->arena.failed |= !find_any_fates(probe->solver, approach, 1);
     const Fate *fate = &approach->fate;
     if (fate->status != STATUS_OK) return fate->status;
     if (fate->regime != REGIME_PERIODIC) return STATUS_NO_ORBIT;
@@ -193,7 +192,7 @@ static Status find_first_orbit(Search *search, Settings given, Cycle *orbit)
     const Goal goal = {.accuracy = 1e-8, .largest_correction = 10, .most_iterations = 20};
     Closure closure;
     const bool is_found = steps && turns_are_free(probe, x, orbit->turns) &&
-                          cycle_lay_out(probe, orbit, x, nodes_for_steps((double)steps / 1.5)) &&
+                          cycle_lay_out(probe, orbit, x, nodes_for_steps(space, (double)steps / 1.5)) &&
                           close_cycle(closer, orbit, &goal, &closure) &&
                           cycle_extent(probe, orbit) > LEAST_EXTENT;
     return is_found ? STATUS_OK : STATUS_NO_ORBIT;
@@ -242,7 +241,8 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
                                     .span = span > 0 ? span : 1};
     const double tolerance =
         point->tolerance > 0 ? clamp(point->tolerance / 1e3, 1e-13, LOOSEST_TOLERANCE) : LOOSEST_TOLERANCE;
-    probe_aim(&closer->probe, &search->varied, leg_for(system, point, setting(given, MAX_TIME), tolerance));
+    const Stepping stepping = plan_stepping(batch->solver, point, point->start, setting(given, MAX_TIME), 0);
+    probe_aim(&closer->probe, &search->varied, stepping.for_orbits, &stepping.scales, tolerance);
     family->status = find_first_orbit(search, given, &first);
     if (family->status == STATUS_OK) follow_family(family, &first);
     point_flag(point, family->status);
@@ -302,8 +302,7 @@ const Measure any_branch = {
     .kind = FINDS_ORBITS,
     .options = options,
     .variables = variables,
-    .kernels = SETTLING_KERNELS,
-    .ignores = SETTLING_IGNORES,
+    SETTLING_SOLVER,
     .why_idle = branch_why_idle,
     .extent = branch_extent,
     .own_units = own_units,

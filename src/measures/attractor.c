@@ -1,4 +1,4 @@
-/* `attractor`: what each start settles to. */
+/* `attractor` on the pair, which has variables of its own. */
 #include "measures/attractor.h"
 #include "base/basics.h"
 
@@ -44,47 +44,26 @@ Fault needs_damping(const System *system, const Point *point, Settings given)
                    .parameters = BIT(PAIR_DAMPING)};
 }
 
-Settling settling_at(const System *system, const Point *point, Settings given)
+static void report_fate(const Report *report, Point *point, const Fate *fate)
 {
-    Settling job = {.pair = pair_at(system, point),
-                    .max_time = setting(given, MAX_TIME),
-                    .step = point->step,
-                    .tolerance = point->tolerance,
-                    .max_tumbles = (int)setting(given, MAX_TUMBLES)};
-    copy_numbers(job.start, point->start, 4);
-    return job;
-}
-
-static void report(const Slots *slots, Point *point, const Attractor *found)
-{
-    point_flag(point, found->status);
-    if (found->status != STATUS_OK) return;
-    *result_of(slots, point, REGIME) = found->regime;
-    *result_of(slots, point, TUMBLES) = found->tumbles;
-    *result_of(slots, point, PERIOD) = found->period;
-    copy_numbers(result_of(slots, point, MEAN_OMEGA), found->mean_omega, 2);
-    if (found->regime == REGIME_REST) copy_numbers(result_of(slots, point, REST_THETA), found->state, 2);
-    *result_of(slots, point, SEPARATION_MIN) = found->separation_min;
-    *result_of(slots, point, SEPARATION_MEAN) = found->separation_mean;
-    *result_of(slots, point, SEPARATION_MAX) = found->separation_max;
-    *result_of(slots, point, FLOQUET_MAX) = found->floquet_max;
-    *result_of(slots, point, LYAPUNOV) = found->lyapunov;
-    *result_of(slots, point, T_SETTLE) = found->time;
-    *result_of(slots, point, RESIDUAL) = found->residual;
-    copy_numbers(point->end, found->state, 4);
+    const Slots *slots = report->slots;
+    *result_of(slots, point, REGIME) = fate->regime;
+    *result_of(slots, point, TUMBLES) = fate->list[FATE_TURNS][0];
+    *result_of(slots, point, PERIOD) = fate->number[FATE_PERIOD];
+    copy_numbers(result_of(slots, point, MEAN_OMEGA), fate->list[FATE_RATE], 2);
+    if (fate->regime == REGIME_REST) copy_numbers(result_of(slots, point, REST_THETA), fate->x, 2);
+    *result_of(slots, point, SEPARATION_MIN) = fate->gauge.least;
+    *result_of(slots, point, SEPARATION_MEAN) = fate->gauge.mean;
+    *result_of(slots, point, SEPARATION_MAX) = fate->gauge.most;
+    *result_of(slots, point, FLOQUET_MAX) = fate->number[FATE_FLOQUET];
+    *result_of(slots, point, LYAPUNOV) = fate->number[FATE_LYAPUNOV];
+    *result_of(slots, point, T_SETTLE) = fate->number[FATE_TIME];
+    *result_of(slots, point, RESIDUAL) = fate->number[FATE_RESIDUAL];
 }
 
 static bool evaluate(const Batch *batch)
 {
-    Arena arena = {0};
-    Settling *jobs = TAKE(&arena, Settling, batch->count);
-    for (int i = 0; jobs && i < batch->count; i++)
-        jobs[i] =
-            settling_at(batch->solver->system, batch->points[i], options_of(batch->slots, batch->points[i]));
-    const bool done = jobs && settle_all(batch->solver, jobs, batch->count);
-    for (int i = 0; done && i < batch->count; i++) report(batch->slots, batch->points[i], &jobs[i].found);
-    arena_free(&arena);
-    return done;
+    return settle_each_point(batch, find_pair_fates, variables, report_fate);
 }
 
 const Measure attractor = {
@@ -94,7 +73,7 @@ const Measure attractor = {
     .kind = SETTLES,
     .options = options,
     .variables = variables,
-    .ignores = NAMES("duration"),
+    SETTLING_SOLVER,
     .check = needs_damping,
     .seconds = 3e-5,
     .evaluate = evaluate,

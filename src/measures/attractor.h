@@ -1,9 +1,9 @@
-/* What the measures that build on `attractor` share with it. */
+/* What the pair's measures of attractors and orbits share. */
 #pragma once
-#include "measures/settling.h"
+#include "measures/any_attractor.h"
+#include "models/pair.h"
 #include "orbits/settle.h"
 
 extern const char *const regime_names[];
 
-Settling settling_at(const System *system, const Point *point, Settings options);
 Fault needs_damping(const System *system, const Point *point, Settings options);

@@ -45,20 +45,23 @@ static bool orbit_through(Shooter *shooter, Orbit *orbit, const double *state, i
 
 static Status find_first_orbit(Shooter *shooter, const Point *point, Settings options, Orbit *orbit)
 {
-    Settling job = settling_at(shooter->solver->system, point, options);
+    const System *system = shooter->solver->system;
+    const Space space = space_of(system);
+    Approach *job = take_approaches(system, shooter->arena, 1);
+    begin_approach_at(job, &space, point, options, point->start);
     const bool guessed = !isnan(setting(options, GUESS_PERIOD));
     if (!guessed) {
-        shooter->arena->failed |= !settle_all(shooter->solver, &job, 1);
-        if (job.found.status != STATUS_OK) return job.found.status;
-        if (job.found.regime != REGIME_PERIODIC) return STATUS_NO_ORBIT;
-        for (int i = 1; i >= 0; i--) job.found.state[i] -= TWO_PI * round(job.found.state[0] / TWO_PI);
+        find_pair_fates(shooter->solver, job, 1);
+        if (job->fate.status != STATUS_OK) return job->fate.status;
+        if (job->fate.regime != REGIME_PERIODIC) return STATUS_NO_ORBIT;
+        for (int i = 1; i >= 0; i--) job->fate.x[i] -= TWO_PI * round(job->fate.x[0] / TWO_PI);
     }
-    *orbit = (Orbit){.pair = job.pair,
-                     .period = guessed ? setting(options, GUESS_PERIOD) : job.found.period,
-                     .tumbles = (int)(guessed ? setting(options, GUESS_TUMBLES) : job.found.tumbles)};
-    return orbit_through(shooter, orbit, guessed ? job.start : job.found.state, (int)setting(options, VARY))
-               ? STATUS_OK
-               : STATUS_NO_ORBIT;
+    *orbit =
+        (Orbit){.pair = pair_at(system, point),
+                .period = guessed ? setting(options, GUESS_PERIOD) : job->fate.number[FATE_PERIOD],
+                .tumbles = (int)(guessed ? setting(options, GUESS_TUMBLES) : job->fate.list[FATE_TURNS][0])};
+    return orbit_through(shooter, orbit, job->fate.x, (int)setting(options, VARY)) ? STATUS_OK
+                                                                                   : STATUS_NO_ORBIT;
 }
 
 void search_branches(BranchSearch *search, const Batch *batch, Point *point, OrbitNote *note)

@@ -93,8 +93,9 @@ static bool begin_next_point(void *context, Driver *driver, int lane)
         point_flag(point, STATUS_UNRESOLVED);
         return true;
     }
-    stability->lane[lane] = (Lane){
-        .point = point, .legs_left = (int)legs, .leg = guess_local_leg(&scales, period / legs, TOLERANCE, 0)};
+    stability->lane[lane] = (Lane){.point = point,
+                                   .legs_left = (int)legs,
+                                   .leg = guess_local_leg(&dop853, &scales, period / legs, TOLERANCE, 0)};
     for (int i = 0; i < stability->items * stability->items; i++)
         stability->matrix[i] = i % (stability->items + 1) == 0;
     flow_load(&driver->flow, lane, point->coefficient, point->start, 0);

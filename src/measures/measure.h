@@ -54,8 +54,9 @@ typedef struct {
     /* Optional: those that follow for each of its SIGNALS.  A * stands for the signal's name, or in a long name
      * for its expression; NULL units are the signal's own. */
     const Variable *signal_variables;
-    bool watches_signals; /* at all times, and not only at the moments of its SIGNAL */
-    unsigned kernels;     /* KernelNeed; an observer implies NEEDS_SAMPLES */
+    bool watches_signals;  /* at all times, and not only at the moments of its SIGNAL */
+    unsigned kernels;      /* KernelNeed; an observer implies NEEDS_SAMPLES */
+    bool controls_locally; /* it integrates under local control, unless the study gives a step */
 
     /* Optional, for warnings. */
     const char *const

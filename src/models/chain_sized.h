@@ -135,15 +135,19 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
         (void)v;                                                                                              \
         chain_force(law, p, n, q, s, c, force);                                                               \
     }                                                                                                         \
+    static void name##_rkn12_trial(Flow *flow)                                                                \
+    {                                                                                                         \
+        inline_rkn12_trial(name##_of_state, NULL, SIZE(&flow->now), MAX_GROUP, 0, flow);                      \
+    }                                                                                                         \
     static void name##_dop853_trial(Flow *flow)                                                               \
     {                                                                                                         \
-        inline_dop853_trial(name##_of_state, SIZE(&flow->now), MAX_GROUP, flow);                              \
+        inline_dop853_trial(name##_of_state, NULL, SIZE(&flow->now), MAX_GROUP, 0, flow);                     \
     }                                                                                                         \
-    INTERLEAVED static void name##_damped(Flow *flow, int steps)                                              \
+    static void name##_damped(Flow *flow, int steps)                                                          \
     {                                                                                                         \
         inline_carried_rk4(carried_force, rescale, SIZE(&flow->now), RK4_GROUP, true, flow, steps);           \
     }                                                                                                         \
-    INTERLEAVED static void name##_undamped(Flow *flow, int steps)                                            \
+    static void name##_undamped(Flow *flow, int steps)                                                        \
     {                                                                                                         \
         inline_carried_rk4(carried_force, rescale, SIZE(&flow->now), RK4_GROUP, false, flow, steps);          \
     }
@@ -155,7 +159,9 @@ enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
     {                                                                                                         \
         .force = name##_force, .sample = name##_sample, .sharpness = name##_sharpness, .split = name##_split, \
         .low_precision_split = name##_low_precision_split, .carried_rk4 = name##_damped,                      \
-        .carried_rk4_undamped = name##_undamped, .dop853_trial = name##_dop853_trial                          \
+        .carried_rk4_undamped = name##_undamped, .dop853_trial = {name##_dop853_trial}, .rkn12_trial = {      \
+            name##_rkn12_trial                                                                                \
+        }                                                                                                     \
     }
 
 DEFINE_LAW(vector, LAW_VECTOR)

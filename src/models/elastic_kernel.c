@@ -51,10 +51,15 @@ static void dragged_sample(const States *at, Rows sample) { take_sample(true, at
         (void)cosine;                                                                                    \
         elastic_force(p, has_drag, q, v, a);                                                             \
     }                                                                                                    \
-    static void name##_dop853_trial(Flow *flow) { inline_dop853_trial(name##_of_state, SIZE, MAX_GROUP, flow); }
+    static void name##_dop853_trial(Flow *flow)                                                          \
+    {                                                                                                    \
+        inline_dop853_trial(name##_of_state, NULL, SIZE, MAX_GROUP, 0, flow);                            \
+    }
 
 DEFINE_DOP853_TRIAL(free, false)
 DEFINE_DOP853_TRIAL(dragged, true)
+
+static void rkn12_trial(Flow *flow) { inline_rkn12_trial(free_of_state, NULL, SIZE, MAX_GROUP, 0, flow); }
 
 INLINE void position_force(const real *p, int size, const real *q, const real *sine, const real *cosine,
                            real *a)
@@ -75,7 +80,7 @@ INLINE real rescale(const real *p, int size, real factor, real *scaled)
     return splat(1);
 }
 
-INTERLEAVED static void free_rk4(Flow *flow, int steps)
+static void free_rk4(Flow *flow, int steps)
 {
     inline_carried_rk4(position_force, rescale, SIZE, MAX_GROUP, false, flow, steps);
 }
@@ -102,11 +107,12 @@ static const Equations *equations(const System *system, bool has_drag)
                                            .sharpness = sharpness,
                                            .split = split,
                                            .carried_rk4 = free_rk4,
-                                           .dop853_trial = free_dop853_trial};
+                                           .dop853_trial = {free_dop853_trial},
+                                           .rkn12_trial = {rkn12_trial}};
     static const Equations with_drag = {.force = dragged_force,
                                         .sample = dragged_sample,
                                         .sharpness = sharpness,
-                                        .dop853_trial = dragged_dop853_trial};
+                                        .dop853_trial = {dragged_dop853_trial}};
     return has_drag ? &with_drag : &without_drag;
 }
 

@@ -34,6 +34,14 @@ static inline void pair_coefficients(Pair pair, double *p)
     p[DRIVE + 1] = pair.I - pair.Ic;
 }
 
+static inline Pair pair_with(const double *p)
+{
+    return (Pair){.I = (p[DRIVE] + p[DRIVE + 1]) / 2,
+                  .Ic = (p[DRIVE] - p[DRIVE + 1]) / 2,
+                  .k = p[COUPLING],
+                  .damping = p[DAMPING]};
+}
+
 INLINE void pair_force(const real *p, int size, const real *q, const real *sine, const real *cosine,
                        real *force)
 {

@@ -71,7 +71,33 @@ INLINE void force_of_state(const real *p, int size, const real *q, const real *v
     pair_force(p, size, q, sine, cosine, f);
 }
 
-static void dop853_trial(Flow *flow) { inline_dop853_trial(force_of_state, 2, 2, flow); }
+INLINE void tangent_of_state(const real *p, const real *q, const real *v, const real *sine, const real *cosine,
+                             const real *dq, const real *dv, real *change)
+{
+    (void)q;
+    (void)v;
+    (void)sine;
+    (void)dv;
+    pair_tangent(p, cosine, dq, change);
+}
+
+static void dop853_trial(Flow *flow) { inline_dop853_trial(force_of_state, NULL, 2, 2, 0, flow); }
+static void rkn12_with_one_tangent(Flow *flow)
+{
+    inline_rkn12_trial(force_of_state, tangent_of_state, 2, 1, 1, flow);
+}
+static void rkn12_with_four_tangents(Flow *flow)
+{
+    inline_rkn12_trial(force_of_state, tangent_of_state, 2, 1, 4, flow);
+}
+
+static void rkn12_trial(Flow *flow)
+{
+    if (flow->now.vectors > 2)
+        inline_rkn12_trial(force_of_state, NULL, 2, 4, 0, flow);
+    else
+        inline_rkn12_trial(force_of_state, NULL, 2, 2, 0, flow);
+}
 
 INLINE real rescale(const real *p, int size, real factor, real *scaled)
 {
@@ -80,7 +106,7 @@ INLINE real rescale(const real *p, int size, real factor, real *scaled)
     return factor;
 }
 
-INTERLEAVED static void carried_rk4(Flow *flow, int steps)
+static void carried_rk4(Flow *flow, int steps)
 {
     inline_carried_rk4(pair_force, rescale, 2, 2, true, flow, steps);
 }
@@ -96,7 +122,8 @@ static const Equations *equations(const System *system, bool has_drag)
         .split = split,
         .carried_rk4 = carried_rk4,
         .low_precision_split = low_precision_split,
-        .dop853_trial = dop853_trial,
+        .dop853_trial = {dop853_trial},
+        .rkn12_trial = {rkn12_trial, [1] = rkn12_with_one_tangent, [4] = rkn12_with_four_tangents},
         .split_with_tangents = {[1] = KERNEL(pair_split_one_tangent), [4] = KERNEL(pair_split_four_tangents)}};
     return &only;
 }

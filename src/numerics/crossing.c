@@ -9,7 +9,7 @@ typedef struct {
     int count; /* 0 for one signed polynomial */
 } Signal;
 
-static Signal gather(const double *coefficients, int spacing, int count)
+INLINE Signal gather(const double *coefficients, int spacing, int count)
 {
     Signal signal = {.count = count};
     for (int i = 0; i < (count ? count : 1); i++)
@@ -17,7 +17,7 @@ static Signal gather(const double *coefficients, int spacing, int count)
     return signal;
 }
 
-static Local signal_at(const Signal *signal, double z)
+INLINE Local signal_at(const Signal *signal, double z)
 {
     Local at = local_at(&signal->component[0], MAX_DEGREE, z);
     if (signal->count == 0) return at;
@@ -29,7 +29,7 @@ static Local signal_at(const Signal *signal, double z)
 }
 
 /* Newton's method, which bisects whenever it would leave the bracket. */
-static double solve(const Signal *signal, double level, double below, double above)
+INLINE double solve(const Signal *signal, double level, double below, double above)
 {
     double z = 0.5 * (below + above);
     for (int iteration = 0; iteration < 60; iteration++) {

@@ -87,6 +87,16 @@ const Method dop853 = {
     .coarse_steps = 2,
 };
 
+const Method rkn12 = {
+    .name = "rkn12",
+    .order = 12,
+    .stages = 17,
+    .cost = 26,
+    .longest = 4,
+    .error_constant = 1e-12,
+    .sharpness_weight = 0.6,
+};
+
 const Method *const methods[] = {&rk4, &split6, &split8, &dop853, NULL};
 _Static_assert(sizeof methods / sizeof *methods - 1 <= MAX_LISTED_METHODS, "raise MAX_LISTED_METHODS");
 

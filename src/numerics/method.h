@@ -2,7 +2,7 @@
 #pragma once
 #include <stdbool.h>
 
-enum { MAX_STAGES = 18, MAX_TABLEAU = 16 };
+enum { MAX_STAGES = 18, MAX_TABLEAU = 17 };
 
 /* Butcher's tableau.  The row after the method's stages is the step itself; any later ones serve dense output.
  */
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     int order, stages;
-    const Tableau *tableau; /* one of these two */
+    const Tableau *tableau; /* one of these two, except in rkn12 */
     const Splitting *splitting;
     double cost;         /* of a step, in force evaluations of a splitting method */
     double stable_swing; /* beyond this an oscillation grows */
@@ -45,6 +45,8 @@ typedef struct {
 } Method;
 
 extern const Method rk4, split6, split8, dop853;
+/* No study names it: `fastest` takes it under local control, where the force is one of position. */
+extern const Method rkn12;
 enum { MAX_LISTED_METHODS = 15 };
 extern const Method *const methods[]; /* ends with NULL */
 

@@ -1,27 +1,11 @@
-/* What a motion of the pair settles to. */
+/* What a motion of the pair settles to.  attractors/ does the work, and this adds the pair's closed forms. */
 #pragma once
-#include "attractors/regime.h"
-#include "integrate/solver.h"
-#include "orbits/orbit.h"
+#include "attractors/fate.h"
 
-/* Numbers that a regime lacks are NaN. */
-typedef struct {
-    Status status; /* if not ok, there is nothing else; pending if it was cancelled or put off */
-    Regime regime;
-    double tumbles, period, mean_omega[2];
-    double separation_min, separation_mean, separation_max;
-    double floquet_max, floquet_product, lyapunov;
-    double time, residual;
-    State state; /* on the attractor, or else where the run ended */
-} Attractor;
+/* As find_fates().  The damping is above zero, and each fate's gauge is the separation, theta1 - theta2. */
+bool find_pair_fates(const Solver *solver, Approach *approaches, int count);
 
-typedef struct {
-    Pair pair; /* with damping above zero */
-    State start;
-    double max_time, step, tolerance; /* one of the last two is zero */
-    int max_tumbles;
-    Attractor found;
-} Settling;
-
-/* False if memory ran out. */
-bool settle_all(const Solver *solver, Settling *jobs, int count);
+/* Maps a place in the cube [0, 1)^4 into a box of states that holds every attractor. */
+void place_in_pair_box(const Point *point, const double *cube, double *state);
+/* As is_same_attractor(), by statistics alone. */
+bool is_same_pair_attractor(Probe *probe, const Fate *a, const Fate *b);

@@ -13,13 +13,6 @@ static void find_curvatures(Pair pair, Steady *steady)
     steady->stiff = middle + spread;
 }
 
-double growth_rate_at(Pair pair, const double *theta)
-{
-    Steady place = {.theta = {theta[0], theta[1]}};
-    find_curvatures(pair, &place);
-    return steady_growth_rate(pair, &place);
-}
-
 SteadyKind steady_kind(Pair pair, const Steady *steady)
 {
     const double critical = square(pair.damping) / 4;

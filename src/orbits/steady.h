@@ -15,8 +15,6 @@ typedef struct {
 SteadyKind steady_kind(Pair pair, const Steady *steady);
 /* The largest real part among the flow's eigenvalues. */
 double steady_growth_rate(Pair pair, const Steady *steady);
-/* The same for a motion that lingers at these angles, steady or not. */
-double growth_rate_at(Pair pair, const double *theta);
 
 /* Newton's method from the angles of `state`; false if it finds nothing close by. */
 bool steady_near(Pair pair, const double *state, Steady *steady);

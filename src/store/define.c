@@ -71,7 +71,7 @@ void define_origin(Definition *definition, const Study *study, const char *histo
     define_text(definition, NC_GLOBAL, "history", history);
     define_text(definition, NC_GLOBAL, "study", study->text);
     define_text(definition, NC_GLOBAL, "model", study->system.model->name);
-    define_text(definition, NC_GLOBAL, "method", method_name(study));
+    define_text(definition, NC_GLOBAL, "method", method_in_use(study));
     const double step = study->constants[study->solver_slot[SOLVER_STEP]];
     const double tolerance = study->constants[study->solver_slot[SOLVER_TOLERANCE]];
     if (isnan(step))
@@ -79,7 +79,7 @@ void define_origin(Definition *definition, const Study *study, const char *histo
     else
         define_double(definition, "step", step);
     if (!isnan(tolerance)) define_double(definition, "tolerance", tolerance);
-    if (study->local_control) define_text(definition, NC_GLOBAL, "control", "local");
+    if (uses_local_control(study)) define_text(definition, NC_GLOBAL, "control", "local");
     define_int(definition, "pendsweep_format", study->map_format);
 }
 

@@ -7,16 +7,18 @@ static unsigned needs_of_measures(const Study *study)
     unsigned needs = 0;
     for (int i = 0; i < study->measure_count; i++) {
         const Measure *measure = study->measures[i].measure;
-        needs |= measure->kernels | (measure->observer[0] ? NEEDS_SAMPLES : 0);
+        needs |= measure->kernels;
+        if (measure->observer[0] || (measure->controls_locally && study_gives_step(study)))
+            needs |= NEEDS_SAMPLES;
     }
     return needs;
 }
 
 static unsigned needs_of_solver(const Study *study)
 {
-    if (study->local_control) return NEEDS_LOCAL_CONTROL;
-    if (!study->method || study->method->splitting) return NEEDS_SPLITTING;
-    return study->method == &rk4 ? NEEDS_RK4 : 0;
+    if (uses_local_control(study)) return NEEDS_LOCAL_CONTROL | (study->method == &dop853 ? 0 : NEEDS_RKN12);
+    if (!study->method) return NEEDS_SPLITTING | NEEDS_DOP853;
+    return study->method->splitting ? NEEDS_SPLITTING : study->method == &rk4 ? NEEDS_RK4 : NEEDS_DOP853;
 }
 
 bool bind_equations(Reader *reader)

@@ -54,3 +54,27 @@ bool read_solver(Reader *reader)
     const Node *solver = node_child(reader->root, "solver");
     return read_control(reader, solver) && read_method(reader, solver) && read_verify(reader, solver);
 }
+
+bool study_gives_step(const Study *study)
+{
+    const int slot = study->solver_slot[SOLVER_STEP];
+    const Formula *formula = study->formulas;
+    while (formula && formula->slot != slot) formula = formula->next;
+    return formula || !isnan(study->constants[slot]);
+}
+
+bool measure_reads_method(const Study *study, const Measure *measure)
+{
+    if (measure->controls_locally) return study_gives_step(study);
+    return !measure->ignores || index_of("method", measure->ignores) < 0;
+}
+
+bool study_settles_only(const Study *study)
+{
+    bool settles = false;
+    for (int i = 0; i < study->measure_count; i++) {
+        if (measure_reads_method(study, study->measures[i].measure)) return false;
+        settles |= study->measures[i].measure->controls_locally;
+    }
+    return settles;
+}

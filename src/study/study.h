@@ -99,10 +99,24 @@ void study_tell_limits(const Study *study, uint64_t limits_met, const Listener *
 Phrase study_list_limits(const Study *study);
 
 bool study_has(const Study *study, Kind kind);
+bool study_gives_step(const Study *study);
+bool measure_reads_method(const Study *study, const Measure *measure);
+/* Whether all that it integrates is under local control, whatever its solver says. */
+bool study_settles_only(const Study *study);
 static inline const Method *default_method(const Study *study) { return study->local_control ? NULL : &rk4; }
 static inline const char *method_name(const Study *study)
 {
     return study->method ? study->method->name : "fastest";
+}
+
+/* For what the summary and the map say of a run. */
+static inline const char *method_in_use(const Study *study)
+{
+    return study_settles_only(study) && study->method != &dop853 ? "fastest" : method_name(study);
+}
+static inline bool uses_local_control(const Study *study)
+{
+    return study->local_control || study_settles_only(study);
 }
 
 static inline Solver solver_for(const Study *study, const atomic_bool *cancel)

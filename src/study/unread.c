@@ -24,9 +24,20 @@ typedef struct {
     bool of_start, idle_in_modes;
 } Given;
 
-static bool measure_reads(const Measure *measure, Given given)
+/* What a box leaves out comes from the start. */
+static bool has_box(const Section *options)
 {
-    if (given.of_start) return measure->kind != IGNORES_START;
+    bool has = false;
+    for (int i = 0; i < options->count; i++)
+        has |= options->entries[i].setting->kind == BOX && options->entries[i].node;
+    return has;
+}
+
+static bool measure_reads(const Reader *reader, int which, Given given)
+{
+    const Measure *measure = reader->study->measures[which].measure;
+    if (given.of_start) return measure->kind != IGNORES_START || has_box(&reader->options[which]);
+    if (same_text(given.name, "method")) return measure_reads_method(reader->study, measure);
     if (given.idle_in_modes && measure->only_normal_modes) return false;
     return !measure->ignores || index_of(given.name, measure->ignores) < 0;
 }
@@ -37,7 +48,7 @@ static void warn_unless_read(Reader *reader, Given given)
     Phrase names = {{0}};
     for (int i = 0; i < study->measure_count; i++) {
         const Measure *measure = study->measures[i].measure;
-        if (measure_reads(measure, given)) return;
+        if (measure_reads(reader, i, given)) return;
         names = phrase("%s%s%s", names.text, i ? " and " : "", measure->name);
     }
     warn_at(reader, given.node, "%s%s has no effect, since %s do%s not read it", given.of_start ? "start." : "",
@@ -111,7 +122,12 @@ void warn_of_unread(Reader *reader)
     check_section(reader, &reader->solver);
     for (int i = 0; i < study->measure_count; i++) check_section(reader, &reader->options[i]);
     const Node *solver = node_child(reader->root, "solver");
-    if (study->method != default_method(study))
+    const bool takes_equal_steps = study->method && study->method != &dop853;
+    if (study->method != default_method(study) && study_settles_only(study) && takes_equal_steps)
+        warn_at(reader, node_child(solver, "method"),
+                "method has no effect without a step, since attractors and orbits are then found "
+                "under local control");
+    else if (study->method != default_method(study) && !study_settles_only(study))
         warn_unless_read(reader, (Given){.node = node_child(solver, "method"), .name = "method"});
     if (study->local_control)
         warn_unless_read(reader, (Given){.node = node_child(solver, "control"), .name = "control"});

@@ -35,4 +35,6 @@ typedef enum {
     NEEDS_SPLITTING = 1 << 4,
     NEEDS_RK4 = 1 << 5,
     NEEDS_LOCAL_CONTROL = 1 << 6,
+    NEEDS_DOP853 = 1 << 7, /* in equal steps */
+    NEEDS_RKN12 = 1 << 8,
 } KernelNeed;

@@ -54,6 +54,8 @@ typedef struct {
      */
     Stepper *split, *low_precision_split;
     Stepper *carried_rk4, *carried_rk4_undamped;
-    TrialStepper *dop853_trial;
-    Stepper *split_with_tangents[MOST_INLINED_TANGENTS + 1]; /* by their number; the others take none */
+    /* These are listed by the number of tangents; the others take none. */
+    TrialStepper *dop853_trial[MOST_INLINED_TANGENTS + 1];
+    TrialStepper *rkn12_trial[MOST_INLINED_TANGENTS + 1];
+    Stepper *split_with_tangents[MOST_INLINED_TANGENTS + 1];
 } Equations;

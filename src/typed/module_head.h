@@ -6,6 +6,13 @@
 #include "numerics/jet.h"
 #include "typed/module.h"
 
+/* A step is long chains of dependent operations, which GCC interleaves only if asked. */
+#ifdef __clang__
+#define INTERLEAVED
+#else
+#define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
+#endif
+
 #define APART static __attribute__((noinline))
 
 /* The coefficients, the time, the state, a tangent, and the sine and cosine of each position. */

@@ -44,13 +44,42 @@ static void sample_on_block(const States *at, Rows out) { on_block(sample, NULL,
 /* The stepper's time follows the positions. */
 #define TIME_IN(q) (WITH_TIME ? (q)[MAX_SIZE] : splat(0))
 
-#define DEFINE_TRIAL(force)                                                                               \
-    INLINE void force##_of_state(const real *p, int size, const real *q, const real *v, const real *sine, \
-                                 const real *cosine, real *out)                                           \
-    {                                                                                                     \
-        force(p, TIME_IN(q), q, v, NULL, NULL, sine, cosine, out);                                        \
-    }                                                                                                     \
-    static void force##_trial(Flow *flow) { inline_dop853_trial(force##_of_state, MAX_SIZE, MAX_GROUP, flow); }
+/* A force and its tangent, as the trial steps take them.  Those that no step uses are optimised away. */
+#define DEFINE_ADAPTERS(kind)                                                                            \
+    INLINE void kind##_of_state(const real *p, int size, const real *q, const real *v, const real *sine, \
+                                const real *cosine, real *out)                                           \
+    {                                                                                                    \
+        kind##_force(p, TIME_IN(q), q, v, NULL, NULL, sine, cosine, out);                                \
+    }                                                                                                    \
+    INLINE void kind##_change(const real *p, const real *q, const real *v, const real *sine,             \
+                              const real *cosine, const real *dq, const real *dv, real *out)             \
+    {                                                                                                    \
+        TapeFunction *const tangent = kind##_tangent;                                                    \
+        tangent(p, TIME_IN(q), q, v, dq, dv, sine, cosine, out);                                         \
+    }
+
+/* One tangent gives a Lyapunov exponent, and one for each item of the state gives an orbit's multipliers. */
+#define DEFINE_TRIAL(name, method, kind, group, tangents)                                         \
+    INTERLEAVED static void name(Flow *flow)                                                      \
+    {                                                                                             \
+        inline_##method##_trial(kind##_of_state, kind##_change, MAX_SIZE, group, tangents, flow); \
+    }
+#define DEFINE_TRIALS(method, kind)                              \
+    DEFINE_TRIAL(kind##_##method, method, kind, MAX_GROUP, 0)    \
+    DEFINE_TRIAL(kind##_##method##_with_one, method, kind, 1, 1) \
+    DEFINE_TRIAL(kind##_##method##_with_all, method, kind, 1, INLINED_TANGENTS)
+
+#if INLINED_TANGENTS
+#define TRIALS(name)                                                \
+    {                                                               \
+        name, name##_with_one, [INLINED_TANGENTS] = name##_with_all \
+    }
+#else
+#define TRIALS(name) \
+    {                \
+        name         \
+    }
+#endif
 
 /* ---- Where the velocities only damp, and all alike. ---- */
 #if HAS_free_force
@@ -70,8 +99,8 @@ INLINE void split_in_groups(bool low_precision, Flow *flow, int steps)
         inline_split(of_position, MAX_SIZE, MAX_GROUP, low_precision, flow, steps);
 }
 
-static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
-static void low_precision_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
+INTERLEAVED static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
+INTERLEAVED static void low_precision_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
 #endif
 
 #if INLINES_RK4
@@ -102,17 +131,16 @@ INTERLEAVED static void undamped_rk4(Flow *flow, int steps)
 }
 #endif
 
-#if INLINES_TRIAL
-DEFINE_TRIAL(free_force)
-#endif
+DEFINE_ADAPTERS(free)
+DEFINE_TRIALS(dop853, free)
+DEFINE_TRIALS(rkn12, free)
 #endif
 
 /* ---- Any other force. ---- */
 #if HAS_full_force
 static void full_on_block(const States *at, Rows out) { on_block(full_force, full_tangent, at, out); }
-#if INLINES_TRIAL
-DEFINE_TRIAL(full_force)
-#endif
+DEFINE_ADAPTERS(full)
+DEFINE_TRIALS(dop853, full)
 #endif
 
 /* ---- The linear model. ---- */
@@ -179,8 +207,11 @@ const Module pendsweep_module = {
     .without_drag.carried_rk4 = carried_rk4,
     .without_drag.carried_rk4_undamped = undamped_rk4,
 #endif
-#if INLINES_TRIAL
-    .without_drag.dop853_trial = free_force_trial,
+#if INLINES_RKN12
+    .without_drag.rkn12_trial = TRIALS(free_rkn12),
+    .without_drag.dop853_trial = {free_dop853},
+#elif INLINES_DOP853
+    .without_drag.dop853_trial = TRIALS(free_dop853),
 #endif
 #endif
 #if HAS_full_force
@@ -188,8 +219,8 @@ const Module pendsweep_module = {
     .with_drag.sample = sample_on_block,
     .with_drag.sharpness = sharpness_on_block,
     .with_drag.foresight = foresight_on_block,
-#if INLINES_TRIAL
-    .with_drag.dop853_trial = full_force_trial,
+#if INLINES_DOP853
+    .with_drag.dop853_trial = TRIALS(full_dop853),
 #endif
 #endif
 #if HAS_linear_force

@@ -136,6 +136,7 @@ Scales typed_scales(const System *system, const Point *point)
                      .decay = spectrum.decay,
                      .sharpness = isfinite(at_start[SURVEY_SHARPNESS]) ? at_start[SURVEY_SHARPNESS] : 0,
                      .order_limit = typed->order_limit,
+                     .has_features = typed->function[FORESIGHT].count > 0,
                      .is_singular = !(at_start[SURVEY_PIVOT] > SINGULAR_PIVOT),
                      .has_harmonics = typed->has_harmonics || typed->has_moving_mass};
 

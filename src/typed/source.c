@@ -46,7 +46,15 @@ static void write_sizes(const Typed *typed, Text *source)
     define(source, "INLINES_SPLITTING", is_small && typed->needs & NEEDS_SPLITTING);
     define(source, "INLINES_RK4",
            is_small && typed->needs & NEEDS_RK4 && typed->hoisted.count <= MOST_RK4_COEFFICIENTS);
-    define(source, "INLINES_TRIAL", is_small && typed->needs & NEEDS_LOCAL_CONTROL);
+    const bool inlines_trial = is_small && typed->needs & NEEDS_LOCAL_CONTROL;
+    const bool is_smooth = !typed->order_limit && !typed->function[FORESIGHT].count;
+    const int items = typed->size + typed->second_order;
+    define(source, "INLINES_DOP853", inlines_trial || (is_small && typed->needs & NEEDS_DOP853));
+    define(source, "INLINES_RKN12", inlines_trial && is_smooth && typed->needs & NEEDS_RKN12);
+    define(source, "INLINED_TANGENTS",
+           !inlines_trial || !(typed->needs & NEEDS_TANGENTS) ? 0
+           : items <= MOST_INLINED_TANGENTS                   ? items
+                                                              : 1);
 }
 
 uint32_t write_module_source(const Typed *typed, Text *source)

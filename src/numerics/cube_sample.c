@@ -1,13 +1,5 @@
-/* Samples of starts, and their basins. */
-#include "measures/settling.h"
-#include <stdlib.h>
-
-int attractors_extent(const System *system, Settings options, const char *dimension)
-{
-    (void)system;
-    (void)dimension;
-    return (int)setting(options, MAX_ATTRACTORS);
-}
+/* An additive sequence, with the strides of the generalised golden ratio. */
+#include "numerics/cube_sample.h"
 
 /* In d dimensions the strides are 1/r, ..., 1/r^d, with r^(d + 1) = r + 1. */
 void cube_sample_begin(CubeSample *sample, uint64_t seed, int dimensions)
@@ -22,12 +14,3 @@ void cube_sample_begin(CubeSample *sample, uint64_t seed, int dimensions)
         sample->stride[i] = (i ? sample->stride[i - 1] : 1) / root;
     }
 }
-
-static int by_falling_share(const void *left, const void *right)
-{
-    const Basin *a = left;
-    const Basin *b = right;
-    return a->starts != b->starts ? b->starts - a->starts : a->first - b->first;
-}
-
-void sort_basins(Basin *basins, int count) { qsort(basins, (size_t)count, sizeof *basins, by_falling_share); }

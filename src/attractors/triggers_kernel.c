@@ -1,0 +1,96 @@
+/* The tests after a step, for a vector of lanes at a time. */
+#include "attractors/plane.h"
+#include "attractors/triggers.h"
+#include "lanes/real.h"
+
+INLINE real item_in(const Space *space, const States *states, int vector, int item)
+{
+    return item < space->second_order ? vector_in(states->q, vector)[item]
+                                      : vector_in(states->v, vector)[item - space->second_order];
+}
+
+INLINE real nearest_whole_turns(real angle)
+{
+    const double rounder = 0x1.8p52;
+    return TWO_PI * ((angle * (1 / TWO_PI) + rounder) - rounder);
+}
+
+typedef struct {
+    real stride;          /* as size_of_change() measures it */
+    real turn;            /* of the fastest angle */
+    real height, climbed; /* above the nearest image of the plane, and in this step */
+} Move;
+
+INLINE Move move_of(const Space *space, const Driver *driver, int vector, const real *plane)
+{
+    Move move = {splat(0), splat(1e-100), splat(0), splat(0)};
+    for (int i = 0; i < space->items; i++) {
+        const real now = item_in(space, &driver->flow.now, vector, i);
+        const real change = now - item_in(space, &driver->before, vector, i);
+        real offset = now - plane[i];
+        if (space->is_angle[i]) {
+            offset -= nearest_whole_turns(offset);
+            move.turn = larger(magnitude(change), move.turn);
+        } else {
+            move.stride = larger(magnitude(change) / (1 + magnitude(now)), move.stride);
+        }
+        move.height += plane[space->items + i] * offset;
+        move.climbed += plane[space->items + i] * change;
+    }
+    move.stride = larger(move.turn, move.stride);
+    return move;
+}
+
+INLINE real gauge_of(const Triggers *triggers, Rows rows, int vector)
+{
+    real sum = splat(0);
+    for (int i = 0; i < triggers->space->size; i++) sum += triggers->gauge[i] * vector_in(rows, vector)[i];
+    return sum;
+}
+
+/* Returns where it has turned so near a record that the turning point must be located. */
+INLINE mask follow_gauge(const Triggers *triggers, const Driver *driver, int vector, real *own)
+{
+    const real dt = *vector_in(driver->interval, vector);
+    const real first = gauge_of(triggers, driver->before.q, vector);
+    const real last = gauge_of(triggers, driver->flow.now.q, vector);
+    const real first_rate = gauge_of(triggers, driver->before.v, vector);
+    const real last_rate = gauge_of(triggers, driver->flow.now.v, vector);
+    /* The trapezoid rule with Euler and Maclaurin's first correction. */
+    own[GAUGE_INTEGRAL] += dt * (0.5 * (first + last) + dt * (1. / 12) * (first_rate - last_rate));
+    own[GAUGE_LEAST] = smaller(last, own[GAUGE_LEAST]);
+    own[GAUGE_MOST] = larger(last, own[GAUGE_MOST]);
+    const real reach = 0.5 * dt * (magnitude(first_rate) + magnitude(last_rate));
+    return (first_rate * last_rate < 0) & ((larger(first, last) + reach > own[GAUGE_MOST]) |
+                                           (smaller(first, last) - reach < own[GAUGE_LEAST]));
+}
+
+static Triggered find_triggered(const Triggers *triggers, const Driver *driver)
+{
+    Triggered found = {0};
+    for (int vector = 0; vector < driver->flow.now.vectors; vector++) {
+        const int first_lane = vector * LANES;
+        const real interval = *vector_in(driver->interval, vector);
+        const real time = *vector_in(driver->flow.now.time, vector);
+        const mask moved = interval > 0;
+        real *own = vector_in(triggers->rows, vector);
+        own[STEPS_TAKEN] += pick(moved, splat(1), splat(0));
+        found.due |= lanes_in(moved & ((own[STEPS_TAKEN] >= own[STEP_ALARM]) | (time >= own[TIME_ALARM])))
+                     << first_lane;
+        if (triggers->space->drive_period) continue;
+
+        const Move move = move_of(triggers->space, driver, vector, own + PLANE_ITEMS);
+        own[LONGEST_STRIDE] = pick(moved, larger(move.stride, own[LONGEST_STRIDE]), own[LONGEST_STRIDE]);
+        found.slow |= lanes_in(moved & (move.stride < triggers->short_stride) & (time >= own[SLOW_FROM]))
+                      << first_lane;
+        found.crossed |= lanes_in(moved & (move.height >= 0) & (move.height < move.climbed)) << first_lane;
+        if (triggers->gauge)
+            found.turned |= lanes_in(moved & follow_gauge(triggers, driver, vector, own)) << first_lane;
+        if (!triggers->control) continue;
+        real *next = vector_in(triggers->control->record, vector) + LOCAL_NEXT_STEP;
+        *next = pick(moved, smaller(LONGEST_TURN * interval / move.turn, *next), *next);
+    }
+    return found;
+}
+
+const TriggerKernel KERNEL(trigger_kernel) = find_triggered;
