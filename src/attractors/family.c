@@ -9,11 +9,14 @@ static const double LONGEST_STEP = 0.04;
 static const double SHORTEST_JUDGED_STEP = 1e-5; /* no test shortens a step further */
 static const double SHORTEST_STEP = 1e-8;
 
-static const double SHARPEST_BEND = 0.15; /* of the tangent in a step, in radians */
-static const double TEST_CHANGE = 0.05;   /* allowed in a step, beyond half of the distance from 0 */
-static const double SAME_EVENT = 1e-4;    /* in the value, over its span, and in the period */
+static const double SHARPEST_BEND = 0.15;   /* of the tangent in a step, in radians */
+static const double TEST_CHANGE = 0.05;     /* allowed in a step, beyond half of the distance from 0 */
+static const double SAME_EVENT = 1e-4;      /* in the value, over its span, and in the period */
+static const double SEARCHING_STRAIN = 0.1; /* on the tests, in a step that they keep short */
+enum { MOST_UNLISTED = 100 };
 
-static const double FLAT = 1e-8;   /* a share of the tangent that is noise, as near a homoclinic orbit */
+static const double FLAT = 1e-8; /* a share of the tangent that is noise, as near a homoclinic orbit */
+static const double NEARLY_FLAT = 1e-6;
 static const double AT_ONE = 1e-2; /* the distance of a multiplier from 1, beside a zero that needs one there */
 static const double VANISHING = 1e-3; /* the relative extent of an orbit beside the rest that it shrinks to */
 
@@ -58,15 +61,22 @@ static bool changes_sign(const Family *family, Test test)
     return (before > 0 && after <= 0) || (before < 0 && after >= 0);
 }
 
-/* How much of what a step may do this one has done; at most 1 if it is to be kept. */
-static double strain_of_step(Family *family)
+static double bend_of_step(Family *family)
 {
     const Station *here = &family->here;
     const Station *next = &family->next;
     const Constraint before = along(&family->surveyor, &here->cycle, &here->tangent);
     const double cosine = product_with(&probe_of(family)->space, &before, &next->tangent) /
                           length_of(&family->surveyor, &here->cycle, &next->tangent);
-    double strain = acos(MIN(cosine, 1)) / SHARPEST_BEND;
+    return acos(MIN(cosine, 1));
+}
+
+/* How much of what a step may do to the tests this one has done; at most 1 if it is to be kept. */
+static double strain_on_tests(const Family *family)
+{
+    const Station *here = &family->here;
+    const Station *next = &family->next;
+    double strain = 0;
     for (Test test = TEST_ONE; test <= TEST_PAIR && here->is_judged && next->is_judged; test++) {
         const double clearance =
             changes_sign(family, test) ? 0 : MIN(fabs(here->test[test]), fabs(next->test[test]));
@@ -85,8 +95,11 @@ static bool take_step(Family *family, double *length)
            cycle_copy(probe, &family->next.cycle, &here->cycle)) {
         cycle_move(&probe->space, &family->next.cycle, *length, &here->tangent);
         const bool is_solved = station_solve(&family->surveyor, &family->next, &across, 0.1);
-        const double strain = is_solved ? strain_of_step(family) : INFINITY;
+        const double strain =
+            is_solved ? MAX(bend_of_step(family) / SHARPEST_BEND, strain_on_tests(family)) : INFINITY;
         if (is_solved && (strain <= 1 || *length < SHORTEST_JUDGED_STEP)) {
+            family->last_length = *length;
+            family->is_searching = strain_on_tests(family) > SEARCHING_STRAIN;
             const double growth = family->next.iterations > 4 ? 0.7 : clamp(0.7 / strain, 0.7, 2);
             *length = clamp(*length * growth, 10 * SHORTEST_STEP, LONGEST_STEP);
             return true;
@@ -114,21 +127,26 @@ static void mark_arrival(Family *family, const Cycle *cycle)
             fabs(2 * event->cycle.period / cycle->period - 1) < 10 * SAME_EVENT;
 }
 
+static bool is_flat(const Family *family)
+{
+    return MAX(fabs(family->here.test[TEST_TURNING]), fabs(family->next.test[TEST_TURNING])) <= FLAT;
+}
+
 /* A doubled branch is born with a multiplier at 1, its value at a turn, and no unevenness. */
 static bool is_watched(const Family *family, Test test)
 {
-    const bool is_newborn = family->generation && family->steps == 1;
+    const bool is_newborn = family->generation && family->steps_taken == 0;
     const bool is_judged = family->here.is_judged && family->next.is_judged;
     const bool vanishes = changes_sign(family, TEST_REST) ||
                           (family->generation && !is_newborn && changes_sign(family, TEST_PARENT));
     switch (test) {
-    case TEST_TURNING:
-        return !is_newborn && !vanishes &&
-               MAX(fabs(family->here.test[test]), fabs(family->next.test[test])) > FLAT;
-    case TEST_ONE: return !is_newborn && !vanishes && is_judged && !changes_sign(family, TEST_TURNING);
+    case TEST_TURNING: return !is_newborn && !vanishes && !is_flat(family);
+    case TEST_ONE:
+        return !is_newborn && !vanishes && is_judged &&
+               (is_flat(family) || !changes_sign(family, TEST_TURNING));
     case TEST_MINUS_ONE: return is_judged;
     case TEST_PAIR: return is_judged && (family->here.has_torus_pair || family->next.has_torus_pair);
-    case TEST_FIRST: return !family->generation && family->steps > 1;
+    case TEST_FIRST: return !family->generation && family->steps_taken > 0;
     case TEST_PARENT: return family->generation && !is_newborn;
     default: return true;
     }
@@ -164,9 +182,13 @@ static bool kind_of_zero(Family *family, Test test, EventKind *kind)
     if (test == TEST_TURNING && family->here.is_judged && family->next.is_judged &&
         !changes_sign(family, TEST_ONE))
         *kind = EVENT_BRANCH_POINT;
+    if (test == TEST_ONE && is_flat(family)) *kind = EVENT_FOLD;
     if (test == TEST_TURNING || test == TEST_ONE) {
         const bool is_at_rest = !zero->cycle.drive_cycles && relative_extent(family, &zero->cycle) < VANISHING;
-        if (is_at_rest || (zero->is_judged && fabs(zero->test[TEST_ONE]) > AT_ONE)) return false;
+        /* Near a homoclinic orbit the multiplier passes too quickly for a station to be near 1. */
+        const bool is_steep = changes_sign(family, TEST_ONE) && fabs(zero->test[TEST_TURNING]) < NEARLY_FLAT;
+        const bool passes_one = !zero->is_judged || fabs(zero->test[TEST_ONE]) <= AT_ONE || is_steep;
+        if (is_at_rest || !passes_one) return false;
     }
     if (test <= TEST_PAIR && fabs(zero->log_largest) < AT_ONE)
         zero->log_largest = 0; /* it was that of a neighbour */
@@ -223,6 +245,25 @@ static bool move_on(Family *family)
            station_set_pattern(surveyor, &family->here);
 }
 
+/* Since the last orbit that was listed. */
+typedef struct {
+    double length, bend;
+    int steps;
+} Unlisted;
+
+/* A stiff model's multipliers go round the circle hundreds of times, and each pass needs short steps.  They add
+ * nothing to the curve, and so only some are listed and count towards max_steps. */
+static bool is_worth_listing(Family *family, Unlisted *unlisted, bool has_event)
+{
+    unlisted->length += family->last_length;
+    unlisted->bend += bend_of_step(family);
+    if (!has_event && family->is_searching && unlisted->length < LONGEST_STEP / 2 &&
+        unlisted->bend < SHARPEST_BEND / 2 && ++unlisted->steps < MOST_UNLISTED)
+        return false;
+    *unlisted = (Unlisted){0};
+    return true;
+}
+
 /* From family->here. */
 static void follow_branch(Family *family)
 {
@@ -234,9 +275,14 @@ static void follow_branch(Family *family)
         return;
     }
     double length = FIRST_STEP;
-    while (take_step(family, &length) && pass_events(family) && note_station(family, &family->next) &&
-           move_on(family))
-        continue;
+    Unlisted unlisted = {0};
+    for (family->steps_taken = 0; take_step(family, &length); family->steps_taken++) {
+        const int listed = family->steps;
+        if (!pass_events(family)) return;
+        if (is_worth_listing(family, &unlisted, family->steps > listed) && !note_station(family, &family->next))
+            return;
+        if (!move_on(family)) return;
+    }
 }
 
 static bool begin_doubled(Family *family, Landmark *doubling)

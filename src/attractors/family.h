@@ -27,7 +27,10 @@ typedef struct {
     bool has_met[BRANCH_LIMITS]; /* the period's only if it kept a doubled branch from being followed */
 
     /* The branch that is being followed: */
-    int branch, generation, steps;
+    int branch, generation;
+    int steps, steps_taken; /* those that are listed, and all */
+    double last_length;
+    bool is_searching; /* the last step was kept short by the tests */
     Station first, here, next, zero[TEST_COUNT];
     Bracket bracket;
 } Family;

@@ -60,10 +60,11 @@ static double find_monodromy(Closer *closer, const Cycle *cycle, bool projects, 
 
 bool find_multipliers(Closer *closer, const Cycle *cycle, Multipliers *multipliers)
 {
-    const int n = closer->probe.space.items;
-    const bool is_driven = closer->probe.space.drive_period;
+    const Space *space = &closer->probe.space;
+    const int n = space->items;
+    const bool is_driven = space->drive_period;
     if (n == 1 && !is_driven) {
-        *multipliers = (Multipliers){.log_largest = -INFINITY};
+        *multipliers = (Multipliers){.log_largest = -INFINITY, .slowest = INFINITY};
         return true;
     }
     double least_factor = 0;
@@ -79,6 +80,11 @@ bool find_multipliers(Closer *closer, const Cycle *cycle, Multipliers *multiplie
         multipliers->imaginary_part[i] *= factor;
     }
     multipliers->log_largest = growth + log(MAX(largest, 1e-300));
+    multipliers->slowest = INFINITY;
+    for (int k = 0; !is_driven && k < cycle->nodes; k++) {
+        const double speed = size_of_change(space, node_of(space, cycle, k), closer->pivots + (ptrdiff_t)k * n);
+        multipliers->slowest = MIN(multipliers->slowest, speed);
+    }
     multipliers->is_resolved = is_driven || least_factor > STRONGEST_CONTRACTION * closer->probe.tolerance;
     return true;
 }

@@ -7,6 +7,7 @@ typedef struct {
     double real_part[MAX_ITEMS], imaginary_part[MAX_ITEMS];
     double log_largest; /* of the moduli; -INFINITY in one dimension without a drive, which has no other */
     bool is_resolved;   /* else one segment contracts so much that the largest is only known to be tiny */
+    double slowest;     /* without a drive: the least speed in state space at a node */
 } Multipliers;
 
 bool find_multipliers(Closer *closer, const Cycle *cycle, Multipliers *multipliers);

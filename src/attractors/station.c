@@ -110,6 +110,7 @@ bool station_test(Surveyor *surveyor, Station *station)
     Closer *closer = &surveyor->closer;
     Multipliers multipliers;
     if (!find_multipliers(closer, &station->cycle, &multipliers)) return false;
+    if (multipliers.slowest < surveyor->least_speed) multipliers.log_largest = NAN;
     test_multipliers(station, &multipliers, closer->probe.space.items);
     test_patterns(surveyor, station);
     station->steps = closer->steps;

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     Cycle cycle, tangent; /* the tangent has unit length */
     double test[TEST_COUNT];
-    double log_largest; /* of the multipliers */
+    double log_largest; /* of the multipliers; NaN if they are lost, as near a homoclinic orbit */
     bool is_judged;     /* else the largest is so large that those near the unit circle are lost in its error */
     bool has_torus_pair; /* the two multipliers whose product is nearest to 1 are a complex pair */
     int iterations;
@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     Closer closer;
     double target, first_value, max_period;
-    Cycle pattern[2]; /* the rates and the unevenness at the station that the last two tests compare with */
+    double least_speed; /* in state space; the direction of a slower flow is lost in the error of the orbit */
+    Cycle pattern[2];   /* the rates and the unevenness at the station that the last two tests compare with */
 } Surveyor;
 
 /* Arclength counts node 0, the logarithm of the period, and the value over its span, each as scaled at `at`. */

@@ -121,7 +121,7 @@ static void note_orbit(void *context, int branch, int step, const Station *stati
     report_value(report, search->point, PERIOD, at, station->cycle.period);
     report_value(report, search->point, AMPLITUDE, at, amplitude_of(search, &station->cycle));
     report_value(report, search->point, STABLE, at,
-                 fabs(station->log_largest) < NEUTRAL ? NAN : (double)(station->log_largest < 0));
+                 fabs(station->log_largest) >= NEUTRAL ? (double)(station->log_largest < 0) : NAN);
     report_value(report, search->point, FLOQUET_MAX, at,
                  isfinite(station->log_largest) ? exp(MIN(station->log_largest, 80)) : NAN);
     report_value(report, search->point, TUMBLES, branch, tumbles_of(search, &station->cycle));
@@ -243,6 +243,9 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
         point->tolerance > 0 ? clamp(point->tolerance / 1e3, 1e-13, LOOSEST_TOLERANCE) : LOOSEST_TOLERANCE;
     const Stepping stepping = plan_stepping(batch->solver, point, point->start, setting(given, MAX_TIME), 0);
     probe_aim(&closer->probe, &search->varied, stepping.for_orbits, &stepping.scales, tolerance);
+    /* An error of the orbit changes the flow by the frequency, or in an acceleration by its square. */
+    const double frequency = stepping.scales.frequency;
+    family->surveyor.least_speed = 100 * tolerance * frequency * MAX(frequency, 1);
     family->status = find_first_orbit(search, given, &first);
     if (family->status == STATUS_OK) follow_family(family, &first);
     point_flag(point, family->status);

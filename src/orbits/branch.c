@@ -2,6 +2,11 @@
 #include "orbits/branch.h"
 #include "base/basics.h"
 
+/* An orbit is listed at least this often: in arclength, in radians of the tangent, and in steps. */
+static const double LISTED_DISTANCE = 0.1;
+static const double LISTED_BEND = 0.1;
+enum { MOST_UNLISTED = 100, STEPS_TO_RECOVER = 16 };
+
 /* A multiplier passes +1 or -1 where one of these vanishes. */
 enum { AT_PLUS_ONE, AT_MINUS_ONE, TESTS };
 
@@ -25,6 +30,10 @@ typedef struct {
     Branches found;
     int branch, generation, noted;
     double earlier_slope[TESTS], earlier_distance; /* of the step before */
+    int searching; /* steps to go until those that were shortened to look for events have regained their length
+                    */
+    int unlisted;
+    double unlisted_distance, unlisted_bend; /* since the last orbit that was listed */
     Station located[TESTS];
     Orbit doubled, direction;
 } Follower;
@@ -119,6 +128,29 @@ static bool beyond_limits(const Follower *follower, const Orbit *orbit)
            before * (orbit_value(orbit, request->vary) - request->to) < 0;
 }
 
+/* A doubled branch that is born near a fold doubles again at once, too near its parent for Newton's method.
+ * There the multiplier goes as the square of the distance. */
+static bool locate_beside_parent(Follower *follower, int test)
+{
+    const double nearest_solved = 1e-3;
+    Continuation *continuation = &follower->continuation;
+    const double before = test_value(&continuation->here, &test);
+    const double distance =
+        continuation->ahead.distance * sqrt(before / (before - test_value(&continuation->ahead, &test)));
+    Station *found = &follower->located[test];
+    if (distance > nearest_solved || !continuation_interpolate(continuation, distance, found)) return false;
+    found->floquet = at_doubling(&found->orbit);
+    return true;
+}
+
+static bool locate(Follower *follower, int test)
+{
+    Continuation *continuation = &follower->continuation;
+    const bool leaves_parent = follower->generation && continuation->steps == 0;
+    return (leaves_parent && locate_beside_parent(follower, test)) ||
+           continuation_locate(continuation, test_value, &test, &follower->located[test]);
+}
+
 /* Locates the step's bifurcations and records them in order.  False asks for a shorter step. */
 static bool record_bifurcations(Follower *follower)
 {
@@ -128,8 +160,7 @@ static bool record_bifurcations(Follower *follower)
         const bool leaving_parent = follower->generation && continuation->steps == 0 && test == AT_PLUS_ONE;
         met[test] = !leaving_parent &&
                     test_value(&continuation->here, &test) * test_value(&continuation->ahead, &test) < 0;
-        if (met[test] && (!continuation_locate(continuation, test_value, &test, &follower->located[test]) ||
-                          beyond_limits(follower, &follower->located[test].orbit)))
+        if (met[test] && (!locate(follower, test) || beyond_limits(follower, &follower->located[test].orbit)))
             return false;
     }
     const int first = met[AT_PLUS_ONE] && met[AT_MINUS_ONE] &&
@@ -154,6 +185,24 @@ static bool record_bifurcations(Follower *follower)
     return true;
 }
 
+/* A stiff spring's multipliers go round the circle hundreds of times, and each pass needs short steps.  They
+ * add nothing to the curve, and so only some are listed and count towards max_steps. */
+static bool is_worth_listing(Follower *follower, bool has_event)
+{
+    const Continuation *continuation = &follower->continuation;
+    follower->unlisted_distance += continuation->ahead.distance;
+    follower->unlisted_bend +=
+        acos(MIN(orbit_dot(&continuation->here.tangent, &continuation->ahead.tangent), 1));
+    const bool is_searching = follower->searching-- > 0;
+    if (is_searching && !has_event && follower->unlisted_distance < LISTED_DISTANCE &&
+        follower->unlisted_bend < LISTED_BEND && ++follower->unlisted < MOST_UNLISTED)
+        return false;
+    follower->unlisted = 0;
+    follower->unlisted_distance = 0;
+    follower->unlisted_bend = 0;
+    return true;
+}
+
 typedef enum { STEP_TAKEN, STEP_TOO_LONG, BRANCH_ENDED } Progress;
 
 static Progress try_step(Follower *follower)
@@ -165,7 +214,11 @@ static Progress try_step(Follower *follower)
         end_at_parent(follower);
         return BRANCH_ENDED;
     }
-    if (!(continuation->ahead.orbit.pair.k > 0) || may_hide_events(follower)) return STEP_TOO_LONG;
+    if (!(continuation->ahead.orbit.pair.k > 0)) return STEP_TOO_LONG;
+    if (may_hide_events(follower)) {
+        follower->searching = STEPS_TO_RECOVER;
+        return STEP_TOO_LONG;
+    }
     int ending = -1;
     if (continuation_crosses(continuation, ORBIT_PERIOD, request->max_period)) {
         if (!continuation_land(continuation, ORBIT_PERIOD, request->max_period)) return STEP_TOO_LONG;
@@ -176,8 +229,10 @@ static Progress try_step(Follower *follower)
         ending = EVENT_END;
     }
     if (!follower->generation && continuation_closes(continuation)) ending = EVENT_END;
+    const int listed = follower->noted;
     if (!record_bifurcations(follower)) return STEP_TOO_LONG;
-    note(follower, &continuation->ahead.orbit, continuation->ahead.floquet);
+    if (is_worth_listing(follower, ending >= 0 || follower->noted > listed))
+        note(follower, &continuation->ahead.orbit, continuation->ahead.floquet);
     if (ending < 0) return STEP_TAKEN;
     add_event(follower, ending, &continuation->ahead.orbit);
     return BRANCH_ENDED;
@@ -188,6 +243,7 @@ static void follow_one(Follower *follower)
     Continuation *continuation = &follower->continuation;
     follower->noted = 0;
     follower->earlier_distance = 0;
+    follower->searching = 0;
     note(follower, &continuation->here.orbit, continuation->here.floquet);
     bool moving = true;
     while (moving && follower->noted < follower->request->max_steps) {

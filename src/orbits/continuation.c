@@ -70,12 +70,29 @@ bool continuation_begin(Continuation *continuation, const Orbit *orbit, double d
     return false;
 }
 
+/* Where the families cross, Newton's method is singular.  So near a homoclinic orbit the first step must be
+ * long enough for it to converge through the rounding. */
+static double clear_distance(Continuation *continuation)
+{
+    Station *ahead = &continuation->ahead;
+    for (int doublings = 0; ldexp(NEAR_PARENT / 2, doublings) < LONGEST_STEP; doublings++) {
+        const double distance = ldexp(NEAR_PARENT / 2, doublings);
+        Convergence convergence;
+        if (!orbit_copy(&ahead->orbit, continuation->shooter->arena, &continuation->here.orbit)) break;
+        orbit_add(&ahead->orbit, distance, &continuation->here.tangent);
+        if (correct(continuation, &continuation->here.tangent, EVENT_ACCURACY, ahead, &convergence) &&
+            convergence.last < STEP_ACCURACY)
+            return distance;
+    }
+    return NEAR_PARENT / 2;
+}
+
 bool continuation_branch_off(Continuation *continuation, const Orbit *orbit, const Orbit *tangent)
 {
     Arena *arena = continuation->shooter->arena;
     return orbit_copy(&continuation->here.orbit, arena, orbit) &&
            orbit_copy(&continuation->here.tangent, arena, tangent) &&
-           remember_start(continuation, NEAR_PARENT / 2);
+           remember_start(continuation, clear_distance(continuation));
 }
 
 bool continuation_shorten(Continuation *continuation, double factor)
@@ -127,17 +144,22 @@ bool continuation_accept(Continuation *continuation)
            refine_mesh(continuation);
 }
 
-/* The parabola that leaves here along the tangent and meets ahead is a good first guess. */
-static bool solve_between(Continuation *continuation, double distance, Station *station)
+bool continuation_interpolate(Continuation *continuation, double distance, Station *station)
 {
     const double weight = square(distance / continuation->ahead.distance);
-    Convergence convergence;
     if (!orbit_copy(&station->orbit, continuation->shooter->arena, &continuation->here.orbit)) return false;
     orbit_add(&station->orbit, -weight, &continuation->here.orbit);
     orbit_add(&station->orbit, weight, &continuation->ahead.orbit);
     orbit_add(&station->orbit, distance - weight * continuation->ahead.distance, &continuation->here.tangent);
     station->distance = distance;
-    return correct(continuation, &continuation->here.tangent, EVENT_ACCURACY, station, &convergence);
+    return true;
+}
+
+static bool solve_between(Continuation *continuation, double distance, Station *station)
+{
+    Convergence convergence;
+    return continuation_interpolate(continuation, distance, station) &&
+           correct(continuation, &continuation->here.tangent, EVENT_ACCURACY, station, &convergence);
 }
 
 /* The secant method, kept inside its bracket.  Next to a branch point Newton's method may fail; the last

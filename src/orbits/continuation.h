@@ -32,6 +32,9 @@ bool continuation_shorten(Continuation *continuation, double factor);
 /* Moves on to continuation->ahead. */
 bool continuation_accept(Continuation *continuation);
 
+/* The orbit on the parabola that leaves here along the tangent and meets ahead. */
+bool continuation_interpolate(Continuation *continuation, double distance, Station *station);
+
 typedef double TestFunction(const Station *station, const void *context);
 /* The zero of a function that differs in sign between here and ahead. */
 bool continuation_locate(Continuation *continuation, TestFunction *function, const void *context,

@@ -2,7 +2,7 @@
 #include "orbits/floquet.h"
 #include "base/basics.h"
 
-static const double SLOWEST_FLOW = 1e-11; /* whose direction still shows through rounding */
+static const double SLOWEST_FLOW = 1e-11; /* whose direction still shows through rounding, with no spring */
 
 /* With the flow f written as two complex numbers (z1, z2), the plane of (-conj z2, conj z1) is orthogonal to f
  * and to the gradient of the energy.  The flow maps it onto the next such plane, apart from a part along f. */
@@ -47,7 +47,8 @@ Floquet floquet_of(const Shooter *shooter, const Orbit *orbit)
     }
     const double sum = product[0][0] + product[1][1];
     return (Floquet){.contraction = exp(-orbit->pair.damping * orbit->period),
-                     .sum = slowest > SLOWEST_FLOW && isfinite(sum) ? sum : NAN,
+                     .sum =
+                         slowest > SLOWEST_FLOW * pow(1 + 2 * orbit->pair.k, 1.5) && isfinite(sum) ? sum : NAN,
                      .product = determinant};
 }
 

@@ -6,6 +6,8 @@ static const double PROBE = 1e-7; /* the change of a parameter in a difference q
 /* The method has failed on a correction this large, or on one that has doubled and is not yet this small. */
 static const double WILD_CORRECTION = 2;
 static const double HARMLESS_CORRECTION = 5e-3;
+/* Near a homoclinic orbit rounding can hold the corrections this many times above the accuracy. */
+static const double NOISE_ALLOWED = 100;
 
 /* The gaps between each segment's end and the next node become the first right-hand side. */
 static double write_gaps(Shooter *shooter, const Orbit *orbit)
@@ -105,10 +107,12 @@ bool shoot(Shooter *shooter, Orbit *orbit, const Aim *aim, Convergence *converge
         Borders borders = write_borders(shooter, orbit, aim);
         if (!solve_cyclic(shooter->segments, orbit->nodes, &borders)) return false;
         const double size = apply(shooter, &borders, aim->free, 0, orbit);
+        convergence->last = size;
         if (convergence->iterations == 1) convergence->first = size;
         if (convergence->iterations == 2) convergence->second = size;
         /* A tangent needs the Jacobians of an orbit that has been corrected at least once. */
-        if (size < aim->accuracy && (!aim->across || convergence->iterations > 1))
+        const bool has_levelled = size > earlier / 2 && size < NOISE_ALLOWED * aim->accuracy;
+        if ((size < aim->accuracy || has_levelled) && (!aim->across || convergence->iterations > 1))
             return !aim->across || take_direction(shooter, &borders, aim->free, orbit, aim->tangent);
         if (size > WILD_CORRECTION || size > MAX(2 * earlier, HARMLESS_CORRECTION) || orbit->period <= 0)
             return false;
@@ -142,6 +146,13 @@ bool shooter_null_direction(Shooter *shooter, const Orbit *orbit, Orbit *directi
         for (int i = 0; i < 4; i++)
             shooter->segments[j].right[1][i] = (j < half ? 1 : -1) * sin(1 + i * i + 0.7 * (j % half));
     Borders borders = write_borders(shooter, orbit, &aim);
-    return solve_cyclic(shooter->segments, orbit->nodes, &borders) &&
-           take_direction(shooter, &borders, aim.free, orbit, direction);
+    if (!solve_cyclic(shooter->segments, orbit->nodes, &borders)) return false;
+    /* The direction is opposite in the two halves.  Near a fold, rounding adds that of the parent branch. */
+    borders.solution[1][0] = 0;
+    for (int j = 0; j < half; j++)
+        for (int i = 0; i < 4; i++) {
+            shooter->segments[j].solution[1][i] -= shooter->segments[half + j].solution[1][i];
+            shooter->segments[half + j].solution[1][i] = -shooter->segments[j].solution[1][i];
+        }
+    return take_direction(shooter, &borders, aim.free, orbit, direction);
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     int iterations;
-    double first, second; /* the sizes of the first two corrections */
+    double first, second, last; /* the sizes of those corrections */
     double residual;
 } Convergence;
 
@@ -24,5 +24,5 @@ bool shoot(Shooter *shooter, Orbit *orbit, const Aim *aim, Convergence *converge
  * that correction, which measures the error that the orbit had; NaN on failure. */
 double shooter_check(Shooter *shooter, Orbit *orbit, Separation *separation, double *residual);
 
-/* For an orbit that has a second multiplier at 1: the direction that belongs to it, not yet scaled. */
+/* For an orbit that is run twice at its period doubling: the direction in which the doubled branch leaves. */
 bool shooter_null_direction(Shooter *shooter, const Orbit *orbit, Orbit *direction);

@@ -198,3 +198,26 @@ def test_a_homoclinic_or_a_hopf_end_brings_no_false_event(equations, parameter, 
             }
         )
     ) == [last]
+
+
+@pytest.mark.parametrize("method", ["rk4", "split6", "dop853", "fastest"])
+def test_a_given_step_reaches_the_attractors_that_local_control_does(method):
+    driven = {"model": DRIVEN, "axes": {"A": [0.9, 1.07, 1.35, 1.5]}, "start": {"phi": 0.2}}
+    running = {"model": PAIR, "axes": {"I": [0.3, 0.9]}, "parameters": {"Ic": 0.03}, "start": {"p_dot": 4}}
+    for study in (driven, running):
+        wanted = sweep(study | {"measure": SHORT})
+        result = sweep(study | {"measure": SHORT, "solver": {"method": method, "step": 0.03}})
+        assert (result.attributes["method"], result.messages) == (method, "")
+        assert list(result["regime"]) == list(wanted["regime"])
+        np.testing.assert_allclose(result["period"], wanted["period"], rtol=1e-7)
+
+
+def test_a_step_too_long_for_the_motion_gives_no_attractor():
+    study = {"model": PAIR, "axes": {"I": [1, 100]}, "solver": {"step": 0.05}, "measure": SHORT}
+    assert list(sweep(study)["status"]) == ["ok", "unresolved"]
+
+
+def test_the_map_does_not_claim_a_method_that_was_not_used():
+    result = sweep({"model": "pair", "solver": {"method": "split6"}, "measure": ["attractor"]})
+    assert (result.attributes["method"], result.attributes["control"]) == ("fastest", "local")
+    assert "method has no effect without a step" in result.messages

@@ -5,6 +5,7 @@ import pytest
 
 from program_runs import assert_close, sweep
 from scipy_models import pair_rates, solve, with_tangent
+from typed_models import PAIR
 
 BASE = {"I": 0.9, "Ic": 0.03, "k": 0.1, "damping": 0.5}
 
@@ -84,3 +85,42 @@ def test_a_branch_out_of_steps_is_truncated_and_keeps_them():
     result = branch(to=0, max_steps=5)
     assert result["status"] == "truncated"
     assert (np.diff(result["branch_value"][0]) < 0).all()
+
+
+def test_a_doubled_branch_that_is_born_beside_a_fold_is_followed():
+    """Both of its turns lie beside the parent's homoclinic orbit, so it ends at the parent's torque."""
+    result = branch({"I": 2, "damping": 0.3, "Ic": "0.3 * k * pi"}, to=0, doublings=1)
+    assert result["status"] == "ok"
+    ends = result["event_kind"] == "max_period"
+    assert list(result["event_branch"][ends]) == [0, 1, 2]
+    assert_close(result["event_value"][ends][2], result["event_value"][ends][0], 1e-8)
+
+
+RETURN_CURRENT = 0.0127320803  # of one pendulum at damping 0.01, from tests/reference/single_homoclinic.csv
+
+
+@pytest.mark.parametrize("difference", [0, 0.1])
+def test_a_stiff_spring_leaves_room_for_the_return_current(difference):
+    result = branch({"I": 0.2, "Ic": difference, "k": 100, "damping": 0.01}, {"omega": 20}, to=0)
+    assert result["status"] == "ok"
+    assert kinds(result) == ["max_period"]
+    assert_close(result["event_value"][0], RETURN_CURRENT, 2e-9)
+
+
+def typed_branch(parameters, speed, **options):
+    study = {"model": PAIR, "parameters": BASE | parameters, "start": {"p_dot": speed, "q_dot": speed}}
+    return sweep(study | {"measure": {"branch": {"vary": "I", "to": 0} | options}})
+
+
+def test_a_typed_stiff_spring_has_no_false_events_beside_its_homoclinic_orbit():
+    result = typed_branch({"I": 0.02, "Ic": 0, "k": 100, "damping": 0.01}, 3)
+    assert result["status"] == "ok"
+    assert kinds(result) == ["max_period"]
+    assert_close(result["event_value"][0], RETURN_CURRENT, 2e-9)
+
+
+def test_a_typed_fold_beside_a_doubling_is_that_of_the_built_in_pair():
+    parameters = {"I": 2, "damping": 0.3, "Ic": 0.03 * np.pi}
+    typed, built_in = typed_branch(parameters, 4), branch(parameters, to=0)
+    assert kinds(typed) == kinds(built_in) == ["period_doubling", "period_doubling", "fold", "max_period"]
+    assert_close(typed["event_value"][:4], built_in["event_value"][:4], 1e-7)

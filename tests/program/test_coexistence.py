@@ -49,3 +49,13 @@ def test_too_many_attractors_are_cut():
     result = coexistence({"I": 0.1, "k": 0.02}, starts=64, max_attractors=2)
     assert result["status"] == "truncated"
     assert list(result["basin_regime"]) == ["rest", "rest"]
+
+
+def test_a_box_takes_the_place_of_the_pairs_own_and_the_start_fills_it_in():
+    """At this torque a pair that hangs stays at rest, and one that is thrown runs."""
+    study = {"model": "pair", "axes": {"speed": [0, 5]}, "parameters": {"I": 0.7, "k": 2}}
+    study |= {"start": {"omega": "speed"}}
+    result = sweep(study | {"measure": {"coexistence": {"box": {"theta1": [0.7, 0.8], "theta2": [0.7, 0.8]}}}})
+    assert list(result["basin_regime"][0]) == ["rest", "periodic"]
+    assert list(result["basin_fraction"][0]) == [1, 1]
+    assert result.messages == ""

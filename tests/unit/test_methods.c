@@ -1,5 +1,6 @@
 /* Every method has the order that it claims, with each of its steppers, on a driven and damped pair. */
 #include "models/pair.h"
+#include "numerics/rkn12.h"
 #include "pair_reference.h"
 #include "support.h"
 
@@ -72,9 +73,40 @@ static void orders_hold_with_damping(void **state)
     check_orders(0.3);
 }
 
+/* A force of t^k alone makes each row a rule of quadrature. */
+static void expect_quadrature(const Rkn12Row *row, double z, int degree)
+{
+    for (int k = 0; k <= degree; k++) {
+        double change[2] = {0, 0};
+        for (int j = 0; j < RKN12_STAGES; j++) {
+            change[0] += row->position[j] * pow(RKN12_NODES[j], k);
+            change[1] += row->velocity[j] * pow(RKN12_NODES[j], k);
+        }
+        assert_true(fabs(change[0] - pow(z, k + 2) / ((k + 1) * (k + 2))) < 1e-14);
+        assert_true(fabs(change[1] - pow(z, k + 1) / (k + 1)) < 1e-14);
+    }
+}
+
+static void the_rows_of_rkn12_integrate_powers_of_time(void **state)
+{
+    (void)state;
+    expect_quadrature(&rkn12_tableau.step, 1, 10);
+    expect_quadrature(&rkn12_tableau.error, 0, 8);
+    for (int k = 1; k < MAX_DEGREE; k++) {
+        const Rkn12Row row = rkn12_dense_row(RKN12_DENSE_NODES[k]);
+        expect_quadrature(&row, RKN12_DENSE_NODES[k], 10);
+    }
+    for (int stage = 0; stage < RKN12_STAGES; stage++) {
+        double sum = 0;
+        for (int j = 0; j < stage; j++) sum += rkn12_tableau.stage[stage][j];
+        assert_true(fabs(sum - square(RKN12_NODES[stage]) / 2) < 3e-14);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_rows_of_rkn12_integrate_powers_of_time),
         cmocka_unit_test(orders_hold_without_damping),
         cmocka_unit_test(orders_hold_with_damping),
     };
