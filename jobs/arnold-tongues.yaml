@@ -5,7 +5,5 @@ model: {file: models/junction.yaml}
 axes:
   i1: {from: 0.02, to: 4, count: 100, long_name: microwave current}
   i0: {from: 0, to: 3.5, count: 200, long_name: steady current}
-measure:
-  # Unlocked points run for the whole of max_time, and a longer one leaves fewer of them undecided.
-  attractor: {max_time: 6000}
+measure: [attractor]
 output: {variables: [regime, cycles, phi_rate]}

@@ -203,7 +203,7 @@ Finding confirm_orbit(Closer *closer, const Theory *theory, Approach *approach, 
     if (trial.margin < LEAST_MARGIN) return distance < SITTING ? IS_BALANCED : NOT_CONFIRMED;
     const double reach = sqrt(trial.margin);
     if (distance > NEAR_ORBIT * reach || closure.correction[1] > MAX(NEARLY_LINEAR * reach * distance, noise))
-        return NOT_CONFIRMED;
+        return IS_NEAR;
     /* A negative multiplier makes the first near return a multiple of the period, and so can a missed passage.
      */
     if (cycle_reduce(probe, cycle, 2 * returns + 1) && !solve(&trial, &closure)) return NOT_CONFIRMED;

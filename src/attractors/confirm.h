@@ -5,6 +5,7 @@
 
 typedef enum {
     NOT_CONFIRMED,
+    IS_NEAR,     /* a stable orbit, which has not yet captured the motion */
     CONFIRMED,   /* and the approach's fate says so */
     IS_BALANCED, /* the motion sits on something unstable, as a symmetric start can for ever */
 } Finding;

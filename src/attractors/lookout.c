@@ -37,6 +37,7 @@ void lookout_begin(Lookout *lookout, const Space *space, Approach *approach)
 void lookout_sleep(Lookout *lookout, double until)
 {
     lookout->asleep_until = until;
+    lookout->is_near_orbit = false;
     lookout->passed = 0;
     lookout->has_returned = false;
     lookout->has_plane = false;
@@ -147,6 +148,7 @@ Finding lookout_see_node(Lookout *lookout, Closer *closer, const Theory *theory)
         return NOT_CONFIRMED;
     const Finding finding = confirm_orbit(closer, theory, approach, candidate, lookout->returns);
     lookout->has_failed = true;
+    lookout->is_near_orbit = finding == IS_NEAR;
     lookout->next_orbit_try = next_try(approach);
     return finding;
 }

@@ -13,8 +13,9 @@ typedef struct {
     double *ring;
     int ring_length, latest;
     int64_t passed;
-    bool has_returned; /* the latest try was at a passage that repeats an earlier one */
-    bool has_failed;   /* to confirm an orbit */
+    bool has_returned;  /* the latest try was at a passage that repeats an earlier one */
+    bool is_near_orbit; /* by the latest try */
+    bool has_failed;    /* to confirm an orbit */
 
     /* A near return is only a candidate.  The next period supplies its nodes, and must close as well. */
     Cycle candidate;

@@ -172,7 +172,9 @@ static void close_window(Pursuit *pursuit)
     window_add_growth(window, flow_rescale_tangent(&pursuit->field->driver->flow, pursuit->lane),
                       approach->time);
     aim_at_orbits(&closer->probe, approach);
-    window_conclude(window, &closer->probe, approach, pursuit->lookout.has_returned, closer->work);
+    const Lookout *lookout = &pursuit->lookout;
+    window_conclude(window, &closer->probe, approach, lookout->has_returned || lookout->is_near_orbit,
+                    closer->work);
     if (pursuit->field->triggers.gauge && approach->fate.regime == REGIME_CHAOTIC)
         approach->fate.gauge =
             (Excursion){.least = *trigger(pursuit, GAUGE_LEAST),

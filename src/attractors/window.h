@@ -26,7 +26,7 @@ void window_add_growth(Window *window, double growth, double time);
 double window_growth(const Window *window);
 /* By the growth so far. */
 bool window_rules_out_torus(const Window *window);
-/* Gives the approach its regime.  `has_returned` says that the motion has repeated itself, though no orbit was
- * confirmed. */
+/* Gives the approach its regime.  `has_returned` says that the motion has repeated itself or is near a stable
+ * orbit, though no orbit was confirmed. */
 void window_conclude(const Window *window, Probe *probe, Approach *approach, bool has_returned,
                      double *scratch);

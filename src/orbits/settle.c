@@ -17,7 +17,7 @@ static bool is_trapped(const Point *point, Fate *fate)
     return true;
 }
 
-/* Its multipliers pair up with products below 1, which leaves no room for a torus. */
+/* Its multipliers pair up with products below 1, so no orbit gives birth to a torus, and none is looked for. */
 static const Theory theory = {.is_trapped = is_trapped, .has_no_tori = true, .gauge = (const double[]){1, -1}};
 
 static void forget_regime(Fate *fate)

@@ -221,3 +221,10 @@ def test_the_map_does_not_claim_a_method_that_was_not_used():
     result = sweep({"model": "pair", "solver": {"method": "split6"}, "measure": ["attractor"]})
     assert (result.attributes["method"], result.attributes["control"]) == ("fastest", "local")
     assert "method has no effect without a step" in result.messages
+
+
+@pytest.mark.parametrize(("drive", "frequency"), [(1.9396984924623115, 0.785929648241206), (1.736180904522613, 0.44221105527638194)])
+def test_a_slow_approach_beside_a_bifurcation_is_no_torus(drive, frequency):
+    """The mean rate is locked to the drive, and damping shrinks every area, so no closed curve can last."""
+    study = {"model": DRIVEN, "parameters": {"A": drive, "W": frequency}, "start": {"phi": 0.2}}
+    assert sweep(study | {"measure": ["attractor"]})["regime"] in ("periodic", "undecided")
