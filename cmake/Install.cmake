@@ -2,8 +2,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# Libraries from modules or conda are then found without loading those again.
-set_target_properties(pendsweep library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Libraries from modules or conda are then found without loading those again.  The build has the same path,
+# since CMake would else pad it with an empty entry, which has the loader search the working folder.
+set_target_properties(pendsweep library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS pendsweep)
 install(TARGETS library EXPORT pendsweep INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/pendsweep TYPE INCLUDE)

@@ -18,6 +18,20 @@ static void runge_kutta_steps(Flow *flow, int count)
     }
 }
 
+/* For what is kept of the state, where the task has set that. */
+static void take_where_changed(Flow *flow, Rows fresh, Rows kept)
+{
+    for (int vector = 0; vector < BLOCK_VECTORS; vector++) {
+        if (!(flow->moved >> vector & 1)) continue;
+        real *changed = vector_in(flow->changed, vector);
+        real *own = vector_in(kept, vector);
+        for (int i = 0; i < flow->now.coordinates; i++)
+            own[i] = pick(*changed != 0, vector_in(fresh, vector)[i], own[i]);
+        *changed = splat(0);
+    }
+    flow->moved = 0;
+}
+
 /* Trial steps read the flow's own time, which flow_advance() then moves on from where it began. */
 static void repeat_trial(Flow *flow, int steps, TrialStepper *take_trial_step)
 {
@@ -45,12 +59,20 @@ static void dop853_step(Flow *flow)
 {
     flow->equations->dop853_trial[0](flow);
     drop_unused_positions(flow, &flow->trial);
-    rows_copy(flow->acceleration[0], flow->acceleration[DOP853_STAGES], flow->now.vectors);
+    for (int vector = 0; vector < flow->now.vectors; vector++) {
+        const mask moves = *vector_in(flow->step, vector) != 0;
+        real *first = vector_in(flow->acceleration[0], vector);
+        const real *last = vector_in(flow->acceleration[DOP853_STAGES], vector);
+        for (int i = 0; i < flow->now.size; i++) first[i] = pick(moves, last[i], first[i]);
+    }
 }
 
 static void inlined_dop853_steps(Flow *flow, int steps)
 {
-    accelerate(flow, &flow->now, flow->acceleration[0]);
+    if (flow->moved) {
+        accelerate(flow, &flow->now, flow->acceleration[1]);
+        take_where_changed(flow, flow->acceleration[1], flow->acceleration[0]);
+    }
     repeat_trial(flow, steps, dop853_step);
 }
 
@@ -144,21 +166,16 @@ static void weigh_stages(Flow *flow, int vector)
 static void refresh_splitting(Flow *flow)
 {
     const Rows fresh_force = flow->trial.v;
-    if (flow->moved) flow->equations->force(&flow->now, fresh_force);
+    if (flow->moved) {
+        flow->equations->force(&flow->now, fresh_force);
+        take_where_changed(flow, fresh_force, flow->force);
+    }
     /* An inlined stepper without tangents moves whole groups of vectors, so those out of use must have their
      * zero weights. */
     const int vectors = flow->stepper == split_steps || flow->tangents ? flow->now.vectors : BLOCK_VECTORS;
-    for (int vector = 0; vector < vectors; vector++) {
+    for (int vector = 0; vector < vectors; vector++)
         if (flow->retimed >> vector & 1) weigh_stages(flow, vector);
-        if (!(flow->moved >> vector & 1)) continue;
-        real *changed = vector_in(flow->changed, vector);
-        real *force = vector_in(flow->force, vector);
-        const real *fresh = vector_in(fresh_force, vector);
-        for (int i = 0; i < flow->now.coordinates; i++) force[i] = pick(*changed != 0, fresh[i], force[i]);
-        *changed = splat(0);
-    }
     flow->retimed = 0;
-    flow->moved = 0;
 }
 
 /* Kahan's compensated sum. */

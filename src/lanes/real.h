@@ -10,6 +10,10 @@
 #ifndef LONGEST_UNROLLED
 #define LONGEST_UNROLLED 4
 #endif
+/* A file whose force takes the cosines of its angles, as well as their sines, defines this as 1. */
+#ifndef USES_COSINES
+#define USES_COSINES 0
+#endif
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL(count) PRAGMA(GCC unroll count)
 #define EACH(i, count) UNROLL(LONGEST_UNROLLED) for (int i = 0; (i) < (count); (i)++)
@@ -102,6 +106,36 @@ INLINE real inverse_root(real x)
 #endif
 }
 
+#if LANES == 8 && USES_COSINES
+/* x = k pi/8 + r.  Two registers hold the sines of all k pi/8, so the series for r are short.  That saves a
+ * fifth of the work for a sine and a cosine, but not for a sine alone. */
+INLINE void sine_cosine_to(bool low_precision, real x, real *sine, real *cosine)
+{
+    const double a = 0.3826834323650898;
+    const double b = 0.7071067811865476;
+    const double c = 0.9238795325112867;
+    const real sines = {0, a, b, c, 1, c, b, a};
+    const real cosines = {1, c, b, a, 0, -a, -b, -c};
+    const double rounder = 0x1.8p52;
+    const real k = x * (8 * M_1_PI) + rounder;
+    const real r = x - (k - rounder) * (M_PI / 8);
+    const real z = r * r;
+    real odd = -0.16666666666666624 +
+               z * (0.008333333332974402 + z * (-0.0001984126518697024 + z * 2.753800517575856e-06));
+    real even = -0.4999999999999952 +
+                z * (0.04166666666271876 + z * (-0.0013888883769573482 + z * 2.4780343161302735e-05));
+    if (low_precision) {
+        odd = -0.16666662980795416 + z * 0.008325685954723971;
+        even = -0.499999111684 + z * 0.041592173631;
+    }
+    const real sine_r = r + r * z * odd;
+    const real cosine_r_less_one = z * even;
+    const real sine_k = _mm512_permutex2var_pd(sines, (__m512i)k, 0 - sines);
+    const real cosine_k = _mm512_permutex2var_pd(cosines, (__m512i)k, 0 - cosines);
+    *sine = (sine_k + sine_k * cosine_r_less_one) + cosine_k * sine_r;
+    *cosine = (cosine_k + cosine_k * cosine_r_less_one) - sine_k * sine_r;
+}
+#else
 /* Minimax on |r| <= pi/2 after writing x = k pi + r.  -ffast-math would cancel the rounding trick.
  * The polynomials of low precision are good to 5e-9. */
 INLINE void sine_cosine_to(bool low_precision, real x, real *sine, real *cosine)
@@ -125,6 +159,7 @@ INLINE void sine_cosine_to(bool low_precision, real x, real *sine, real *cosine)
     *sine = (real)((bits)(r + r * z * s) ^ sign);
     *cosine = (real)((bits)(1 + z * c) ^ sign);
 }
+#endif
 
 INLINE void sine_cosine(real x, real *sine, real *cosine) { sine_cosine_to(false, x, sine, cosine); }
 #endif

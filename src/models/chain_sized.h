@@ -1,6 +1,7 @@
 /* The chain's kernels for one length, SIZE, and each spring law.  The including file defines SIZE, MAX_SIZE
  * and MAX_GROUP: a constant length keeps a short chain in registers. */
 #pragma once
+#define USES_COSINES 1
 #include "integrate/steppers.h"
 #include "models/chain.h"
 

@@ -72,17 +72,72 @@ INLINE void position_force(const real *p, int size, const real *q, const real *s
 
 static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MAX_GROUP, false, flow, steps); }
 
-INLINE real rescale(const real *p, int size, real factor, real *scaled)
+/* RK4 steps the spans s of the springs, in place of the bobs, since that takes fewer operations:
+ *     s_i'' = sum over j of (STRETCH_ij + SLACK_ij / |s_j|) s_j + (0, WEIGHT_i). */
+enum { STRETCH = DAMPING + 1, SLACK = STRETCH + 4, WEIGHT = SLACK + 4 };
+
+INLINE real coefficients_of_spans(const real *p, int size, real factor, real *scaled)
 {
     (void)size;
-    for (int i = STIFFNESS; i < BOB_LINEAR; i++) scaled[i] = p[i];
-    EACH(i, 3) scaled[INVERSE_MASS + i] = factor * p[INVERSE_MASS + i];
+    const real *m = p + INVERSE_MASS;
+    const real by_tension[2][2] = {{-m[0], m[0] - m[1]}, {m[0] - m[1], 2 * m[1] - m[0] - m[2]}};
+    EACH(i, 2) {
+        EACH(j, 2) {
+            scaled[STRETCH + 2 * i + j] = factor * by_tension[i][j] * p[STIFFNESS + j];
+            scaled[SLACK + 2 * i + j] = -scaled[STRETCH + 2 * i + j] * p[FREE_LENGTH + j];
+        }
+        scaled[WEIGHT + i] =
+            factor * (by_tension[i][0] * p[HANGING_TENSION] + by_tension[i][1] * p[HANGING_TENSION + 1]);
+    }
     return splat(1);
 }
 
+INLINE void force_on_spans(const real *p, int size, const real *s, const real *sine, const real *cosine,
+                           real *a)
+{
+    (void)size;
+    (void)sine;
+    (void)cosine;
+    real inverse_length[2];
+    EACH(j, 2) inverse_length[j] = inverse_root(dot(of_bob(s, j), of_bob(s, j)));
+    EACH(i, 2) {
+        real pull[2];
+        EACH(j, 2) pull[j] = p[STRETCH + 2 * i + j] + p[SLACK + 2 * i + j] * inverse_length[j];
+        a[2 * i] = pull[0] * s[0] + pull[1] * s[2];
+        a[2 * i + 1] = (p[WEIGHT + i] + pull[0] * s[1]) + pull[1] * s[3];
+    }
+}
+
+enum { RK4_GROUP = 1 }; /* more would not fit in the registers */
+
+/* The spans are stepped in the trial state.  Each bob then moves by the change of the spans above it. */
 static void free_rk4(Flow *flow, int steps)
 {
-    inline_carried_rk4(position_force, rescale, SIZE, MAX_GROUP, false, flow, steps);
+    const States bobs = flow->now;
+    real first[BLOCK_VECTORS][SIZE];
+    for (int vector = 0; vector < bobs.vectors; vector++)
+        EACH(j, 2) {
+            const Plane span = spring_span(vector_in(bobs.coefficient, vector), vector_in(bobs.q, vector), j);
+            const Plane rate = across_spring(vector_in(bobs.v, vector), j);
+            memcpy(&first[vector][2 * j], &span, sizeof span);
+            memcpy(vector_in(flow->trial.q, vector) + j + j, &span, sizeof span);
+            memcpy(vector_in(flow->trial.v, vector) + j + j, &rate, sizeof rate);
+        }
+    flow->now.q = flow->trial.q;
+    flow->now.v = flow->trial.v;
+    inline_carried_rk4(force_on_spans, coefficients_of_spans, SIZE, RK4_GROUP, false, flow, steps);
+    flow->now = bobs;
+    for (int vector = 0; vector < bobs.vectors; vector++) {
+        const real *span = vector_in(flow->trial.q, vector);
+        const real *rate = vector_in(flow->trial.v, vector);
+        const mask moves = *vector_in(flow->step, vector) != 0;
+        EACH(i, SIZE) {
+            const real change = span[i] - first[vector][i];
+            real *v = vector_in(bobs.v, vector) + i;
+            vector_in(bobs.q, vector)[i] += i < 2 ? change : change + (span[i - 2] - first[vector][i - 2]);
+            *v = pick(moves, i < 2 ? rate[i] : rate[i] + rate[i - 2], *v);
+        }
+    }
 }
 
 static void sharpness(const States *at, Rows peaks)

@@ -161,6 +161,12 @@ static Placement place_run(const TileFile *file, int which, int64_t first, int64
     place.piece_bytes = place.points * point_bytes;
     place.first_piece_at = file->address.variable_at[which] + first * (int64_t)point_bytes;
     place.between_pieces = tiling->points * (int64_t)point_bytes;
+    if (count == tiling->points && !place.points_first) { /* the rows of a whole grid adjoin */
+        place.points *= place.rows;
+        place.piece_bytes *= place.rows;
+        place.rows = 1;
+        place.pieces = 1;
+    }
     return place;
 }
 

@@ -54,7 +54,7 @@ static Fault prepare(const System *system, Point *point)
         const double given = setting(start_of(system, point), item);
         if (!isnan(given)) point->start[place_of_item(system, item)] = given;
     }
-    if (typed->needs & NEEDS_LINEAR) p[LINEAR_RATE] = linear_rate(system, point);
+    survey_about(system, point);
     for (int i = 0; i < typed->size; i++)
         if (!isfinite(p[ABOUT + i]))
             return (Fault){.why = "a value of `about` is not a finite number", .parameters = ALL_SETTINGS};

@@ -61,7 +61,7 @@ enum { MAX_SURVEY = SURVEY_HIGHEST + MAX_COORDINATES + 2 * MAX_COORDINATES * MAX
 void run_at(const System *system, const Point *point, const Tape *tape, const double *state, double time,
             double *results);
 void state_about(const System *system, const Point *point, double *state);
-double linear_rate(const System *system, const Point *point);
+void survey_about(const System *system, Point *point);
 Scales typed_scales(const System *system, const Point *point);
 
 /* ---- modes.c ---- */

@@ -125,7 +125,8 @@ static void double_interval(Propagator *propagator, int items)
         memcpy(propagator->at[row], twice.at[row], sizeof(real) * (size_t)(items + 1));
 }
 
-static void build_propagators(Twin *twin, const LinearFlow *flow)
+/* Zero, with a tangent along each item. */
+static void load_basis(Twin *twin, const LinearFlow *flow)
 {
     const States *basis = &twin->basis.flow.now;
     const int items = twin->items;
@@ -135,6 +136,13 @@ static void build_propagators(Twin *twin, const LinearFlow *flow)
     rows_clear(basis->v);
     for (int vector = 0; vector < flow->vectors; vector++)
         for (int item = 0; item < items; item++) *item_in(twin, basis, vector, 1 + item, item) = splat(1);
+}
+
+static void build_propagators(Twin *twin, const LinearFlow *flow)
+{
+    const States *basis = &twin->basis.flow.now;
+    const int items = twin->items;
+    load_basis(twin, flow);
     integrate(twin, &twin->basis, flow, 1.0 / (1 << DOUBLINGS));
     for (int vector = 0; vector < flow->vectors; vector++) {
         for (int row = 0; row < items; row++)
@@ -196,9 +204,55 @@ static void linear_advance(LinearFlow *flow)
     take_sample(twin, flow);
 }
 
+/* `forces` are those of the basis, which leave out the uniform damping.  Returns where they are -K y alone,
+ * with a symmetric K that its diagonal dominates. */
+static mask only_swings(const Twin *twin, const real *forces, real damping)
+{
+    const double rounding = 1e-14;
+    const int n = twin->system.size;
+    const real *column[MOST_MATRIX_ITEMS];
+    for (int item = 0; item < twin->items; item++)
+        column[place_of_item(&twin->system, item)] = forces + (ptrdiff_t)(1 + item) * n;
+    mask swings = damping >= 0;
+    for (int i = 0; i < n; i++) {
+        real others = splat(0);
+        for (int j = 0; j < n; j++) {
+            others += j == i ? splat(0) : magnitude(column[j][i]);
+            swings &= magnitude(column[j][i] - column[i][j]) <= rounding * magnitude(column[i][j]);
+            swings &= magnitude(column[n + j][i]) <= rounding * damping;
+        }
+        swings &= (others <= -column[i][i]) & (forces[i] == 0);
+    }
+    return swings;
+}
+
+/* The modes of such a model are orthogonal, and none grows.  So a deviation that starts from rest never gets
+ * longer. */
+static void linear_bound(const LinearFlow *flow, Rows bounds)
+{
+    Twin *twin = flow->own;
+    const Flow *basis = &twin->basis.flow;
+    const States *now = &twin->twin.flow.now;
+    for (int vector = 0; vector < flow->vectors; vector++) *vector_in(bounds, vector) = splat(INFINITY);
+    if (!twin->has_matrix || twin->system.first_order) return;
+    load_basis(twin, flow);
+    basis->equations->force(&basis->now, basis->force);
+    for (int vector = 0; vector < flow->vectors; vector++) {
+        mask is_bounded =
+            only_swings(twin, vector_in(basis->force, vector), vector_in(flow->coefficient, vector)[DAMPING]);
+        real squared = splat(0);
+        for (int i = 0; i < now->size; i++) {
+            is_bounded &= vector_in(now->v, vector)[i] == 0;
+            squared += vector_in(now->q, vector)[i] * vector_in(now->q, vector)[i];
+        }
+        *vector_in(bounds, vector) = pick(is_bounded, root(squared), splat(INFINITY));
+    }
+}
+
 const ModelKernels KERNEL(typed_kernels) = {.equations = typed_equations,
                                             .linear_create = linear_create,
                                             .linear_start = linear_start,
                                             .linear_advance = linear_advance,
+                                            .linear_bound = linear_bound,
                                             .shares = typed_shares};
 const ModelKernels KERNEL(linearised_kernels) = {.equations = linearised_equations};

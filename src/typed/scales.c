@@ -37,6 +37,13 @@ static Spectrum spectrum_of(const Typed *typed, const double *survey)
     const int n = typed->size;
     const double *values = survey + SURVEY_HIGHEST + n;
     Spectrum spectrum = {0};
+    const Element *elements = typed->elements;
+    double sizes[MAX_SURVEY];
+    for (int at = 0; at < typed->element_count; at++) {
+        const bool damps = elements[at].column == n + elements[at].row;
+        sizes[at] = damps ? 0 : fabs(values[at]);
+        if (damps) spectrum.decay = MAX(spectrum.decay, fabs(values[at]));
+    }
     double x[2][2 * MAX_COORDINATES];
     double growth = 1;
     for (int i = 0; i < n; i++) {
@@ -50,13 +57,8 @@ static Spectrum spectrum_of(const Typed *typed, const double *survey)
             new[i] = i < typed->second_order ? old[n + i] : 0;
             new[n + i] = 0;
         }
-        for (int at = 0; at < typed->element_count; at++) {
-            const Element element = typed->elements[at];
-            if (element.column == n + element.row)
-                spectrum.decay = MAX(spectrum.decay, fabs(values[at]));
-            else
-                new[n + element.row] += fabs(values[at]) * old[element.column];
-        }
+        for (int at = 0; at < typed->element_count; at++)
+            new[n + elements[at].row] += sizes[at] * old[elements[at].column];
         if ((iteration + 1) % ITERATIONS) continue;
         growth = 0;
         for (int i = 0; i < 2 * n; i++) growth += new[i];
@@ -68,40 +70,6 @@ static Spectrum spectrum_of(const Typed *typed, const double *survey)
 }
 
 static bool is_finite(Spectrum spectrum) { return isfinite(spectrum.frequency + spectrum.decay); }
-
-/* A drive is looked at in several phases, and at the end, in case it grows. */
-double linear_rate(const System *system, const Point *point)
-{
-    const Typed *typed = typed_of(system);
-    const double drive = point->coefficient[DRIVE_RATE];
-    const double radian = drive > 0 ? 1 / drive : 1;
-    const double times[] = {
-        0, 0.8 * radian, 1.6 * radian, 3.1 * radian, 4.7 * radian, fmax(point->duration, 0)};
-    double state[2 * MAX_COORDINATES];
-    double survey[MAX_SURVEY];
-    double rate = 0;
-    state_about(system, point, state);
-    for (int i = 0; i < (typed->linear_is_driven ? COUNT_OF(times) : 1); i++) {
-        run_at(system, point, &typed->survey, state, times[i], survey);
-        const Spectrum spectrum = spectrum_of(typed, survey);
-        rate = MAX(rate, spectrum.frequency + spectrum.decay); /* NaN if this is */
-    }
-    return rate + drive;
-}
-
-/* A bounded Jacobian takes the larger of the two.  Another may be extreme in either place, and never again;
- * what the motion meets of it counts as sharpness. */
-static Spectrum lasting_spectrum(const Typed *typed, Spectrum at_start, Spectrum at_about)
-{
-    if (!is_finite(at_about)) return is_finite(at_start) ? at_start : (Spectrum){0};
-    if (!is_finite(at_start)) return at_about;
-    if (typed->has_bounded_jacobian)
-        return (Spectrum){.frequency = MAX(at_start.frequency, at_about.frequency),
-                          .decay = MAX(at_start.decay, at_about.decay)};
-    if (typed->measures_linear) return at_about;
-    return (Spectrum){.frequency = MIN(at_start.frequency, at_about.frequency),
-                      .decay = MIN(at_start.decay, at_about.decay)};
-}
 
 /* Coupled angles share their torques, so their mean counts most. */
 static double running_torque(const Typed *typed, const double *accelerations)
@@ -118,20 +86,58 @@ static double running_torque(const Typed *typed, const double *accelerations)
     return count ? 0.85 * fabs(sum) / count + 0.15 * largest : 0;
 }
 
+/* A drive is looked at in several phases, and at the end, in case it grows. */
+void survey_about(const System *system, Point *point)
+{
+    const Typed *typed = typed_of(system);
+    double *p = point->coefficient;
+    const double radian = p[DRIVE_RATE] > 0 ? 1 / p[DRIVE_RATE] : 1;
+    const double times[] = {
+        0, 0.8 * radian, 1.6 * radian, 3.1 * radian, 4.7 * radian, fmax(point->duration, 0)};
+    double state[2 * MAX_COORDINATES];
+    double survey[MAX_SURVEY];
+    double rate = 0;
+    state_about(system, point, state);
+    for (int i = 0; i < (typed->linear_is_driven ? COUNT_OF(times) : 1); i++) {
+        run_at(system, point, &typed->survey, state, times[i], survey);
+        const Spectrum spectrum = spectrum_of(typed, survey);
+        rate = MAX(rate, spectrum.frequency + spectrum.decay); /* NaN if this is */
+        if (i > 0) continue;
+        p[FREQUENCY_AT_ABOUT] = spectrum.frequency;
+        p[DECAY_AT_ABOUT] = spectrum.decay;
+        p[TORQUE_AT_ABOUT] = running_torque(typed, survey + SURVEY_HIGHEST);
+    }
+    p[LINEAR_RATE] = rate + p[DRIVE_RATE];
+}
+
+/* A bounded Jacobian takes the larger of the two.  Another may be extreme in either place, and never again;
+ * what the motion meets of it counts as sharpness. */
+static Spectrum lasting_spectrum(const Typed *typed, Spectrum at_start, Spectrum at_about)
+{
+    if (!is_finite(at_about)) return is_finite(at_start) ? at_start : (Spectrum){0};
+    if (!is_finite(at_start)) return at_about;
+    if (typed->has_bounded_jacobian)
+        return (Spectrum){.frequency = MAX(at_start.frequency, at_about.frequency),
+                          .decay = MAX(at_start.decay, at_about.decay)};
+    if (typed->measures_linear) return at_about;
+    /* A linkage is softer where it is bent, but soon swings through straight. */
+    const double most_stiffening = 2;
+    if (typed->has_moving_mass) at_start.frequency *= most_stiffening;
+    return (Spectrum){.frequency = MIN(at_start.frequency, at_about.frequency),
+                      .decay = MIN(at_start.decay, at_about.decay)};
+}
+
 Scales typed_scales(const System *system, const Point *point)
 {
     const Typed *typed = typed_of(system);
     const int n = typed->size;
     const double duration = point->duration > 0 ? point->duration : 1;
     const double drive = point->coefficient[DRIVE_RATE];
-    double state[2 * MAX_COORDINATES];
     double at_start[MAX_SURVEY];
-    double at_about[MAX_SURVEY];
-    state_about(system, point, state);
     run_at(system, point, &typed->survey, point->start, 0, at_start);
-    run_at(system, point, &typed->survey, state, 0, at_about);
-    const Spectrum spectrum =
-        lasting_spectrum(typed, spectrum_of(typed, at_start), spectrum_of(typed, at_about));
+    const Spectrum at_about = {.frequency = point->coefficient[FREQUENCY_AT_ABOUT],
+                               .decay = point->coefficient[DECAY_AT_ABOUT]};
+    const Spectrum spectrum = lasting_spectrum(typed, spectrum_of(typed, at_start), at_about);
     Scales scales = {.frequency = fmax(fmax(spectrum.frequency, drive), 1 / duration),
                      .decay = spectrum.decay,
                      .sharpness = isfinite(at_start[SURVEY_SHARPNESS]) ? at_start[SURVEY_SHARPNESS] : 0,
@@ -154,7 +160,7 @@ Scales typed_scales(const System *system, const Point *point)
 
     /* Angles whose torque is a fair part of their stiffness may run, as fast as the damping or a drive allows.
      * Damping then leaves only a small swing about that motion, but never heals an error of its phase. */
-    const double torque = running_torque(typed, at_about + SURVEY_HIGHEST);
+    const double torque = point->coefficient[TORQUE_AT_ABOUT];
     const bool may_run = torque > RUNNING_TORQUE * square(spectrum.frequency);
     const double settling = 1 / fmax(fmax(spectrum.decay, drive), 1 / duration);
     if (may_run)

@@ -32,6 +32,16 @@ static int turning_positions(const Typed *typed)
     return count;
 }
 
+static bool takes_cosine(const Tape *tape)
+{
+    bool takes = false;
+    for (int at = 0; at < tape->count; at++) {
+        const TapeStep *angle = &tape->steps[tape->steps[at].operand[0]];
+        takes |= tape->steps[at].op == OP_COS && angle->op == OP_INPUT && angle->input.source == FROM_MOTION;
+    }
+    return takes;
+}
+
 static void write_sizes(const Typed *typed, Text *source)
 {
     const int longest = MAX(typed->function[FREE_FORCE].count, typed->function[FULL_FORCE].count);
@@ -41,6 +51,8 @@ static void write_sizes(const Typed *typed, Text *source)
     define(source, "LONGEST_UNROLLED", MOST_INLINED_COORDINATES);
     define(source, "WITH_TIME", typed->model.is_driven);
     define(source, "TURNING", turning_positions(typed));
+    define(source, "USES_COSINES",
+           takes_cosine(&typed->function[FREE_FORCE]) || takes_cosine(&typed->function[FULL_FORCE]));
     define(source, "COEFFICIENTS", typed->hoisted.count);
     define(source, "PARTS", typed->function[PART_JETS].count ? typed->part_count : 0);
     define(source, "INLINES_SPLITTING", is_small && typed->needs & NEEDS_SPLITTING);

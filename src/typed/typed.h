@@ -9,7 +9,15 @@
 enum { MAX_COORDINATES = 32, MAX_PARAMETERS = 200, MAX_LETS = 1000, MAX_PARTS = 64, LONGEST_NAME = 40 };
 
 /* The first coefficients.  The constants that the kernels' tapes have hoisted follow them. */
-enum { DRIVE_PERIOD = DAMPING + 1, DRIVE_RATE, LINEAR_RATE, ABOUT };
+enum {
+    DRIVE_PERIOD = DAMPING + 1,
+    DRIVE_RATE,
+    LINEAR_RATE,
+    FREQUENCY_AT_ABOUT,
+    DECAY_AT_ABOUT,
+    TORQUE_AT_ABOUT,
+    ABOUT
+};
 
 /* The functions of a module, in the order of their names in source.c. */
 typedef enum {
