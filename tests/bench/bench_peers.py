@@ -1,13 +1,14 @@
 """pendsweep beside plain C, GSL and heyoka."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from measuring import cpu_seconds, results, workload_cost
 from peer_programs import our_errors, plain_rk4, run_peer, state_errors
 from tables import Table
-from workloads import PEER_SIDE, W1, W2, fastest, survey_study
+from workloads import PEER_SIDE, TYPED_CHAIN, TYPED_PAIR, W1, W2, W4, W5, fastest, survey_study
 
 GOALS = (1e-6, 1e-9)
 # heyoka's error comes in coarse steps, one for each order, so every contestant may miss a goal by this much.
@@ -35,23 +36,24 @@ def our_linear_error_is_right(workload, solver, options):
     return linear_errors_agree(found, FINE_SAMPLING_ERROR, options)
 
 
-def tuned_peer(peer, workload, goal, options):
+@cache
+def tuned_peer(peer, workload, goal, heyoka, quick):
     """The peer at its loosest tolerance that meets the goal."""
     _, loosest, factor = ADAPTIVE_PEERS[peer]
     tolerance = goal * loosest
     while tolerance > 1e-18:
-        states = run_peer(peer, workload, tolerance, heyoka=options.heyoka).states
+        states = run_peer(peer, workload, tolerance, heyoka=heyoka).states
         if state_errors(workload, states).max() <= GOAL_SLACK * goal:
             break
         tolerance *= factor
-    repeats = 3 if options.quick else 5 if peer == "gsl" else 30
-    return run_peer(peer, workload, tolerance, repeats, options.heyoka)
+    repeats = 3 if quick or peer == "gsl" else 15
+    return run_peer(peer, workload, tolerance, repeats, heyoka)
 
 
-def tuned_solver(workload, goal):
+def tuned_solver(workload, goal, control):
     """pendsweep, tuned by the same rule as the peers."""
-    for multiple in (100, 30, 10, 3, 1, 0.1):
-        solver = fastest(goal * multiple)
+    for multiple in np.logspace(2, -5, 15):
+        solver = fastest(float(goal * multiple), control)
         error = our_errors(workload, solver).max()
         if error <= GOAL_SLACK * goal:
             break
@@ -87,17 +89,17 @@ def add_rk4_contest(table, workload, options):
     )
 
 
-def add_fastest_contests(table, workload, goal, options):
-    solver, error = tuned_solver(workload, goal)
+def add_fastest_contests(table, workload, goal, control, options):
+    solver, error = tuned_solver(workload, goal, control)
     ours = workload_cost(workload, solver, options)
-    names = ["gsl", "heyoka", "heyoka_final"] if workload is W1 else ["gsl", "heyoka"]
+    names = ["heyoka", "heyoka_final"] if workload is W1 else ["heyoka"]
     ours_accurate = our_linear_error_is_right(workload, solver, options)
     for name in names if options.heyoka else ["gsl"]:
-        peer = tuned_peer(name, workload, goal, options)
+        peer = tuned_peer(name, workload, goal, options.heyoka, options.quick)
         accurate = ours_accurate
         if workload is W1 and name != "heyoka_final":
             accurate &= linear_errors_agree(peer.linear_errors, COARSE_SAMPLING_ERROR, options)
-        contest = f"`fastest` against {ADAPTIVE_PEERS[name][0]} at {goal:.0e}"
+        contest = f"{control} control against {ADAPTIVE_PEERS[name][0]} at {goal:.0e}"
         add_contest(table, workload, contest, peer, ours, error, GOAL_SLACK * goal, accurate)
 
 
@@ -133,11 +135,32 @@ def peers(options):
         "Processor time for a point on one thread. Ours is that of the whole command, with its start-up and "
         "its compressed map; the peers write no files. `computing alone` leaves those two out. Each contestant "
         f"runs at its loosest tolerance whose worst final state is within {GOAL_SLACK} times the goal."
-        + ("" if options.heyoka else " heyoka was not run: give --heyoka DIR."),
+        + ("" if options.heyoka else " GSL stands in for heyoka, which needs --heyoka DIR."),
     )
     for workload in (W1, W2):
         add_rk4_contest(table, workload, options)
-        for goal in GOALS:
-            add_fastest_contests(table, workload, goal, options)
     add_survey_contest(table, options)
+    for control in ("local", "global"):
+        for workload in (W1, W2, W4, W5):
+            for goal in GOALS:
+                add_fastest_contests(table, workload, goal, control, options)
+    yield table
+
+
+def typed(options):
+    columns = ["workload", "built in, µs", "typed, µs", "speed of the typed", "points that agree"]
+    table = Table("Typed against built in", columns, "`fastest` at 1e-06; the whole command, with a filled cache.")
+    side = 64 if options.quick else 256
+    solver = {"method": "fastest"}
+    contests = [
+        (W1.name, W1.study(side, solver), TYPED_CHAIN, {"c": "amplitude"}, "err_max", "err_max"),
+        (W2.name, W2.study(side, solver), TYPED_PAIR, {"a_dot": 2, "b_dot": 2}, "theta", "a"),
+        ("W3 survey", survey_study(side), TYPED_PAIR, {"a_dot": 2}, "period", "period"),
+    ]
+    for name, built_in, model, start, variable, typed_variable in contests:
+        own = built_in | {"model": model, "start": start}
+        wanted = results(built_in, variable)[0].reshape(-1, side**2)[0]
+        agreeing = np.isclose(results(own, typed_variable)[0].ravel(), wanted, atol=1e-4, equal_nan=True).mean()
+        theirs, ours = (cpu_seconds(study, repeats=2) / side**2 * 1e6 for study in (built_in, own))
+        table.add(name, theirs, ours, f"{theirs / ours:.2f}x", f"{agreeing:.2%}", accurate=agreeing > 0.99)
     yield table

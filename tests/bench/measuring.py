@@ -79,7 +79,7 @@ def whole_and_fixed_seconds(study, repeats):
 
 def cost(study_of_side, options):
     """The cost on one thread, on a grid grown until the computing stands out from the noise."""
-    enough_seconds, largest_side = (0.1, 128) if options.quick else (0.25, 512)
+    enough_seconds, largest_side = (0.1, 128) if options.quick else (1, 512)
     side = 32
     while True:
         study = study_of_side(side)

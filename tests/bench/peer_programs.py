@@ -14,8 +14,8 @@ from workloads import PEER_SIDE, RK4_STEPS
 SOURCES = Path(__file__).with_name("peers")
 BUILT = REPOSITORY / "build-bench"
 RESULT_COLUMNS = 9
-# The two state variables of a workload have this many values between them.
-COMPARED_COLUMNS = {"CHAIN": 6, "PAIR": 4, "ELASTIC": 4}
+# The state variables of a workload have this many values between them.
+COMPARED_COLUMNS = {"CHAIN": 6, "PAIR": 4, "ELASTIC": 4, "DOUBLE": 4, "DRIVEN": 2}
 
 
 class PeerRun(NamedTuple):

@@ -30,6 +30,7 @@ from cluster_jobs import expect, program
 
 BENCHMARKS = {
     "peers": bench_peers.peers,
+    "typed": bench_peers.typed,
     "sizes": bench_kernels.sizes,
     "measures": bench_kernels.measures,
     "tolerance": bench_tolerance.tolerance,

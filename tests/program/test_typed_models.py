@@ -139,3 +139,23 @@ def test_an_axis_may_act_through_the_default_of_another_parameter():
     result = sweep({"model": model, "axes": {"f": [1, 2]}, "measure": ["normal_modes"]})
     assert_close(result["mode_frequency"][0], [2 * np.pi, 4 * np.pi], 1e-12)
     assert not result.messages
+
+
+@pytest.mark.parametrize(
+    ("equations", "start"),
+    [
+        (["a'' = -2 * sin(a) + b", "b'' = a - 2 * sin(b)"], {"a": 0.1}),
+        (["a'' = -sin(a)", "b'' = 0.9 * a - sin(b)"], {"a": 0.1}),
+        (["a'' = -sin(a) + 1.1 * b", "b'' = 1.1 * a - sin(b)"], {"a": 0.1}),
+        (["a'' = -sin(a) + 0.1 * a'", "b'' = -sin(b) + 0.1 * b'"], {"a": 0.1}),
+        (["a'' = -sin(a) + 0.1 * a'", "b'' = -sin(b) - 0.1 * b'"], {"a": 0.1}),
+        (["a'' = -sin(a) + 0.2", "b'' = -sin(b)"], {"a": 0.1}),
+        (["a'' = -sin(a)", "b'' = -sin(b)"], {"a": 0.1, "b_dot": 0.2}),
+    ],
+    ids=["bounded", "one-way", "unstable", "pumped", "half-pumped", "pushed", "thrown"],
+)
+def test_the_scale_of_the_error_is_the_start_only_where_nothing_grows(equations, start):
+    study = {"model": {"coordinates": ["a", "b"], "equations": equations}, "start": start, "duration": 10}
+    rows = trace(study, "--every", 0.001)
+    wanted = max(np.abs(rows["a_lin"]).max(), np.abs(rows["b_lin"]).max())
+    assert_close(sweep(study | {"measure": ["linear_error"]})["err_scale"], wanted, 1e-6)

@@ -2,7 +2,9 @@
 #ifndef EQUATIONS_H
 #define EQUATIONS_H
 #include "workload.h"
+#ifndef __cplusplus
 #include <tgmath.h>
+#endif
 
 #ifndef REAL
 #define REAL double
@@ -16,6 +18,12 @@ static inline void set_start(Point point, REAL *state)
 #elif WORKLOAD == PAIR
     (void)point;
     state[2] = state[3] = PAIR_START_SPEED;
+#elif WORKLOAD == DOUBLE
+    state[0] = point.first;
+    state[1] = point.second;
+#elif WORKLOAD == DRIVEN
+    (void)point;
+    state[0] = DRIVEN_START;
 #else
     /* Both springs at their hanging lengths, swung aside as one. The order is x1, x2, y1, y2. */
     REAL upper = 1 + 2 * ELASTIC_GRAVITY / point.second, lower = 1 + ELASTIC_GRAVITY / point.second;
@@ -26,8 +34,9 @@ static inline void set_start(Point point, REAL *state)
 #endif
 }
 
-static inline void derivative(Point point, const REAL *state, REAL *rate)
+static inline void derivative(Point point, REAL time, const REAL *state, REAL *rate)
 {
+    (void)time;
     REAL *acceleration = rate + COORDINATES;
     for (int i = 0; i < COORDINATES; i++) rate[i] = state[COORDINATES + i];
 #if WORKLOAD == CHAIN
@@ -40,6 +49,15 @@ static inline void derivative(Point point, const REAL *state, REAL *rate)
     REAL spring = PAIR_COUPLING * (state[0] - state[1]);
     acceleration[0] = point.first - PAIR_DAMPING * state[2] - sin(state[0]) - spring;
     acceleration[1] = point.second - PAIR_DAMPING * state[3] - sin(state[1]) + spring;
+#elif WORKLOAD == DOUBLE
+    (void)point;
+    REAL sine = sin(state[0] - state[1]), cosine = cos(state[0] - state[1]);
+    REAL upper = -sine * state[3] * state[3] - 2 * DOUBLE_GRAVITY * sin(state[0]);
+    REAL lower = sine * state[2] * state[2] - DOUBLE_GRAVITY * sin(state[1]);
+    acceleration[0] = (upper - cosine * lower) / (2 - cosine * cosine);
+    acceleration[1] = (2 * lower - cosine * upper) / (2 - cosine * cosine);
+#elif WORKLOAD == DRIVEN
+    acceleration[0] = point.first * cos(point.second * time) - DRIVEN_DAMPING * state[1] - sin(state[0]);
 #else
     REAL dx = state[1] - state[0], dy = state[3] - state[2];
     REAL upper = point.second * (1 - 1 / sqrt(state[0] * state[0] + state[2] * state[2]));

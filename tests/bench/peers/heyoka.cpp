@@ -1,5 +1,6 @@
 // heyoka's Taylor integrator on batches of eight points. The setting is its tolerance. The first repeat
 // includes the just-in-time compilation, so the best of several leaves that out.
+#include "equations.h"
 #include "timing.h"
 #include <algorithm>
 #include <heyoka/heyoka.hpp>
@@ -44,9 +45,25 @@ static Equations pair_equations()
             {vb, hy::par[1] - PAIR_DAMPING * vb - hy::sin(b) + spring}};
 }
 
+// Solved for the accelerations by hand, which suits heyoka best.
+static Equations double_equations()
+{
+    auto [a, b, va, vb] = hy::make_vars("a", "b", "va", "vb");
+    auto sine = hy::sin(a - b), cosine = hy::cos(a - b), inverse = 1.0 / (2.0 - cosine * cosine);
+    auto upper = -sine * (vb * vb) - 2 * DOUBLE_GRAVITY * hy::sin(a);
+    auto lower = sine * (va * va) - DOUBLE_GRAVITY * hy::sin(b);
+    return {{a, va}, {b, vb}, {va, (upper - cosine * lower) * inverse}, {vb, (2.0 * lower - cosine * upper) * inverse}};
+}
+
+static Equations driven_equations()
+{
+    auto [a, va] = hy::make_vars("a", "va");
+    return {{a, va}, {va, hy::par[0] * hy::cos(hy::par[1] * hy::time) - DRIVEN_DAMPING * va - hy::sin(a)}};
+}
+
 static Integrator compile(double tolerance)
 {
-    Equations equations = WORKLOAD == CHAIN ? chain_equations() : pair_equations();
+    Equations equations = WORKLOAD == CHAIN ? chain_equations() : WORKLOAD == PAIR ? pair_equations() : WORKLOAD == DOUBLE ? double_equations() : driven_equations();
     return Integrator(equations, std::vector<double>(equations.size() * BATCH), BATCH, hy::kw::tol = tolerance,
                       hy::kw::force_avx512 = true, hy::kw::fast_math = true);
 }
@@ -54,18 +71,16 @@ static Integrator compile(double tolerance)
 static void load_batch(Integrator &integrator, int first)
 {
     double *state = integrator.get_state_data(), *parameters = integrator.get_pars_data();
-    std::fill_n(state, integrator.get_dim() * BATCH, 0.0);
     integrator.set_time(0.0);
     for (int lane = 0; lane < BATCH; lane++) {
         Point point = grid_point(first + lane);
-        if (WORKLOAD == PAIR) {
-            state[2 * BATCH + lane] = state[3 * BATCH + lane] = PAIR_START_SPEED;
-            parameters[lane] = point.first;
-            parameters[BATCH + lane] = point.second;
-            continue;
-        }
-        state[2 * BATCH + lane] = point.first;
-        parameters[lane] = point.second / 4;
+        double start[STATE_SIZE];
+        set_start(point, start);
+        for (int i = 0; i < STATE_SIZE; i++) state[i * BATCH + lane] = start[i];
+        if (WORKLOAD == CHAIN) parameters[lane] = point.second / 4;
+        if (WORKLOAD != PAIR && WORKLOAD != DRIVEN) continue;
+        parameters[lane] = point.first;
+        parameters[BATCH + lane] = point.second;
     }
 }
 

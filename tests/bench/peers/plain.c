@@ -7,7 +7,7 @@
 
 static inline void whole_derivative(Point point, const double *state, double *rate)
 {
-    derivative(point, state, rate);
+    derivative(point, 0, state, rate); /* none of its workloads is driven */
 #if WORKLOAD == CHAIN
     const double *linear = state + STATE_SIZE;
     double left = point.second / 4 * (linear[0] - linear[1]),

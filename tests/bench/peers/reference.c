@@ -7,16 +7,16 @@
 
 #define LEVELS 8
 
-static void midpoint_rule(Point point, const REAL *start, REAL span, int pieces, REAL *end)
+static void midpoint_rule(Point point, REAL time, const REAL *start, REAL span, int pieces, REAL *end)
 {
     REAL before[STATE_SIZE], rate[STATE_SIZE], piece = span / pieces;
-    derivative(point, start, rate);
+    derivative(point, time, start, rate);
     for (int i = 0; i < STATE_SIZE; i++) {
         before[i] = start[i];
         end[i] = start[i] + piece * rate[i];
     }
     for (int done = 1; done < pieces; done++) {
-        derivative(point, end, rate);
+        derivative(point, time + done * piece, end, rate);
         for (int i = 0; i < STATE_SIZE; i++) {
             REAL next = before[i] + 2 * piece * rate[i];
             before[i] = end[i];
@@ -25,11 +25,11 @@ static void midpoint_rule(Point point, const REAL *start, REAL span, int pieces,
     }
 }
 
-static void extrapolated_step(Point point, REAL *state, REAL span)
+static void extrapolated_step(Point point, REAL time, REAL *state, REAL span)
 {
     REAL table[LEVELS][STATE_SIZE];
     for (int level = 0; level < LEVELS; level++) {
-        midpoint_rule(point, state, span, 2 * (level + 1), table[level]);
+        midpoint_rule(point, time, state, span, 2 * (level + 1), table[level]);
         for (int row = level - 1; row >= 0; row--) {
             REAL ratio = (REAL)(level + 1) / (row + 1);
             for (int i = 0; i < STATE_SIZE; i++)
@@ -45,7 +45,7 @@ static void sweep(double steps, Result *results)
         Point point = grid_point(index);
         REAL state[STATE_SIZE];
         set_start(point, state);
-        for (int step = 0; step < (int)steps; step++) extrapolated_step(point, state, (REAL)DURATION / steps);
+        for (int step = 0; step < (int)steps; step++) extrapolated_step(point, (REAL)DURATION * step / steps, state, (REAL)DURATION / steps);
         for (int i = 0; i < STATE_SIZE; i++) results[index].state[i] = (double)state[i];
     }
 }
