@@ -76,7 +76,11 @@ INLINE real smaller(real a, real b) { return pick(a < b, a, b); }
 INLINE real root(real x) { return (real){sqrt(x[0]), sqrt(x[1])}; }
 INLINE unsigned lanes_in(mask where) { return (unsigned)((where[0] & 1) | (where[1] & 2)); }
 #else
+#if LANES == 2
+#include <emmintrin.h> /* far quicker to compile */
+#else
 #include <immintrin.h>
+#endif
 #if LANES == 8
 #define INTRINSIC(name) _mm512_##name##_pd
 INLINE unsigned lanes_in(mask where) { return _mm512_movepi64_mask((__m512i)where); }

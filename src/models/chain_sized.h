@@ -156,12 +156,16 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
 /* A step of RK4 holds so many values that longer chains fill the registers alone. */
 enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
 
+/* For a long chain, the trial steps of any system are as fast. */
+#define IF_SHORT(trial) (MAX_SIZE < MAX_BODIES ? (trial) : NULL)
+
 #define LAW_EQUATIONS(name)                                                                                   \
     {                                                                                                         \
         .force = name##_force, .sample = name##_sample, .sharpness = name##_sharpness, .split = name##_split, \
         .low_precision_split = name##_low_precision_split, .carried_rk4 = name##_damped,                      \
-        .carried_rk4_undamped = name##_undamped, .dop853_trial = {name##_dop853_trial}, .rkn12_trial = {      \
-            name##_rkn12_trial                                                                                \
+        .carried_rk4_undamped = name##_undamped, .dop853_trial = {IF_SHORT(name##_dop853_trial)},             \
+        .rkn12_trial = {                                                                                      \
+            IF_SHORT(name##_rkn12_trial)                                                                      \
         }                                                                                                     \
     }
 

@@ -61,8 +61,7 @@ static inline void track_step(Tracker *tracker, double from, double to, const do
 
 static int gsl_derivative(double time, const double *state, double *rate, void *point)
 {
-    (void)time;
-    derivative(*(Point *)point, state, rate);
+    derivative(*(Point *)point, time, state, rate);
     return GSL_SUCCESS;
 }
 

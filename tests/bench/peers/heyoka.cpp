@@ -52,7 +52,10 @@ static Equations double_equations()
     auto sine = hy::sin(a - b), cosine = hy::cos(a - b), inverse = 1.0 / (2.0 - cosine * cosine);
     auto upper = -sine * (vb * vb) - 2 * DOUBLE_GRAVITY * hy::sin(a);
     auto lower = sine * (va * va) - DOUBLE_GRAVITY * hy::sin(b);
-    return {{a, va}, {b, vb}, {va, (upper - cosine * lower) * inverse}, {vb, (2.0 * lower - cosine * upper) * inverse}};
+    return {{a, va},
+            {b, vb},
+            {va, (upper - cosine * lower) * inverse},
+            {vb, (2.0 * lower - cosine * upper) * inverse}};
 }
 
 static Equations driven_equations()
@@ -63,7 +66,10 @@ static Equations driven_equations()
 
 static Integrator compile(double tolerance)
 {
-    Equations equations = WORKLOAD == CHAIN ? chain_equations() : WORKLOAD == PAIR ? pair_equations() : WORKLOAD == DOUBLE ? double_equations() : driven_equations();
+    Equations equations = WORKLOAD == CHAIN    ? chain_equations()
+                          : WORKLOAD == PAIR   ? pair_equations()
+                          : WORKLOAD == DOUBLE ? double_equations()
+                                               : driven_equations();
     return Integrator(equations, std::vector<double>(equations.size() * BATCH), BATCH, hy::kw::tol = tolerance,
                       hy::kw::force_avx512 = true, hy::kw::fast_math = true);
 }

@@ -45,7 +45,8 @@ static void sweep(double steps, Result *results)
         Point point = grid_point(index);
         REAL state[STATE_SIZE];
         set_start(point, state);
-        for (int step = 0; step < (int)steps; step++) extrapolated_step(point, (REAL)DURATION * step / steps, state, (REAL)DURATION / steps);
+        for (int step = 0; step < (int)steps; step++)
+            extrapolated_step(point, (REAL)DURATION * step / steps, state, (REAL)DURATION / steps);
         for (int i = 0; i < STATE_SIZE; i++) results[index].state[i] = (double)state[i];
     }
 }

@@ -27,7 +27,8 @@
 /* Peers with long steps look at the linear model's error this often; pendsweep finds its true maximum. */
 #define SAMPLE_INTERVAL 0.02
 
-/* The pair's two torques, the double pendulum's two angles, or a drive's size and frequency; otherwise the starting angle and the spring constant. */
+/* The pair's two torques, the double pendulum's two angles, or a drive's size and frequency; otherwise the
+ * starting angle and the spring constant. */
 typedef struct {
     double first, second;
 } Point;
