@@ -2,13 +2,13 @@
 #include "attractors/pursuit.h"
 #include "integrate/fixed_control.h"
 
-static const double TRAPPED_STRIDE = 0.3; /* one this short is worth putting to a theory of rest */
+static const double TRAPPED_MOVE = 0.3; /* one this short is worth putting to a theory of rest */
 
 DECLARE_KERNELS(TriggerKernel, trigger_kernel);
 
 typedef struct {
     const Solver *solver;
-    Field field;
+    Shared shared;
     TriggerKernel find_triggered;
     Driver plain, with_tangent;
     LocalControl local;
@@ -24,8 +24,8 @@ typedef struct {
 /* Only those that have had their first part have a time. */
 static bool is_waiting(const Queue *queue, const Approach *approach)
 {
-    return approach->fate.status == STATUS_PENDING && !approach->is_under_way &&
-           (approach->time > 0) == (queue->field.driver->flow.tangents > 0);
+    return approach->fate.status == STATUS_PENDING && !approach->has_had_turn &&
+           (approach->time > 0) == (queue->shared.driver->flow.tangents > 0);
 }
 
 static bool shares_stepper(const Approach *a, const Approach *b)
@@ -41,7 +41,7 @@ static bool begin_next(void *context, Driver *driver, int lane)
     while (queue->next < queue->count) {
         Approach *approach = &queue->approaches[queue->next++];
         if (!is_waiting(queue, approach) || !shares_stepper(approach, &queue->first_of_kind)) continue;
-        approach->is_under_way = true;
+        approach->has_had_turn = true;
         pursuit_begin(&queue->pursuits[lane], approach);
         return true;
     }
@@ -65,7 +65,7 @@ static void check_equal_steps(Queue *queue, Driver *driver)
         if (!flow_is_bounded(&driver->flow, lane)) {
             approach->fate.status = STATUS_DIVERGED;
         } else if (sharpness > approach->stepping.speed_limit) {
-            approach_begin(approach, queue->field.triggers.space, approach->point, approach->start);
+            approach_begin(approach, queue->shared.triggers.space, approach->point, approach->start);
             plan(queue->solver, approach, sharpness);
             queue->has_replanned = true;
         } else {
@@ -78,8 +78,8 @@ static void check_equal_steps(Queue *queue, Driver *driver)
 static bool see_block(void *context, Driver *driver)
 {
     Queue *queue = context;
-    if (!queue->field.triggers.control) check_equal_steps(queue, driver);
-    const Triggered found = queue->find_triggered(&queue->field.triggers, driver);
+    if (!queue->shared.triggers.control) check_equal_steps(queue, driver);
+    const Triggered found = queue->find_triggered(&queue->shared.triggers, driver);
     EACH_LANE(lane, (found.due | found.slow | found.crossed | found.turned) & driver->busy)
         pursuit_see_step(&queue->pursuits[lane], &found);
     return true;
@@ -95,15 +95,15 @@ static void end_leg(void *context, Driver *driver, int lane, Status outcome)
 /* Runs all that wait, and share a stepper with the approach at `first`. */
 static void run_alike(Queue *queue, int first)
 {
-    Driver *driver = queue->field.driver;
-    Triggers *triggers = &queue->field.triggers;
+    Driver *driver = queue->shared.driver;
+    Triggers *triggers = &queue->shared.triggers;
     const Stepping *stepping = &queue->first_of_kind.stepping;
     queue->first_of_kind = queue->approaches[first];
     queue->next = first;
     driver_begin(driver, stepping->method, queue->first_of_kind.point->has_drag,
                  MIN(queue->count, block_lanes(queue->solver->system->isa)));
     triggers->control = stepping->stride ? NULL : &queue->local;
-    triggers->gauge = driver->flow.tangents ? queue->field.theory->gauge : NULL;
+    triggers->observable = driver->flow.tangents ? queue->shared.theory->observable : NULL;
     if (stepping->stride)
         fixed_control_begin(&queue->fixed, driver, stepping->stride);
     else
@@ -115,8 +115,8 @@ static void run_alike(Queue *queue, int first)
 
 static void run_waiting(Queue *queue, Driver *driver)
 {
-    queue->field.driver = driver;
-    for (int i = 0; i < queue->count; i++) queue->approaches[i].is_under_way = false;
+    queue->shared.driver = driver;
+    for (int i = 0; i < queue->count; i++) queue->approaches[i].has_had_turn = false;
     for (int i = 0; i < queue->count && !cancelled(queue->solver); i++)
         if (is_waiting(queue, &queue->approaches[i])) run_alike(queue, i);
 }
@@ -126,12 +126,12 @@ static void create_queue(Queue *queue, Arena *arena)
     static const TriggerKernel *const kernels[] = KERNELS(trigger_kernel);
     const System *system = queue->solver->system;
     const int lanes = MIN(queue->count, block_lanes(system->isa));
-    Field *field = &queue->field;
-    closer_create(&field->closer, queue->solver, arena);
-    const Space *space = &field->closer.probe.space;
-    field->triggers = (Triggers){.space = space,
-                                 .rows = rows_take(arena, system->isa, PLANE_ITEMS + 2 * space->items),
-                                 .short_stride = field->theory->is_trapped ? TRAPPED_STRIDE : STILL_STRIDE};
+    Shared *shared = &queue->shared;
+    closer_create(&shared->closer, queue->solver, arena);
+    const Space *space = &shared->closer.probe.space;
+    shared->triggers = (Triggers){.space = space,
+                                  .rows = rows_take(arena, system->isa, PLANE_ITEMS + 2 * space->items),
+                                  .short_move = shared->theory->is_trapped ? TRAPPED_MOVE : STILL_MOVE};
     queue->find_triggered = *kernels[system->isa];
     DriverOptions options = {.looks_back = !space->drive_period, .cancel = queue->solver->cancel};
     driver_create(&queue->plain, system, options, arena);
@@ -141,7 +141,7 @@ static void create_queue(Queue *queue, Arena *arena)
     queue->sharpness = rows_take(arena, system->isa, 1);
     queue->pursuits = TAKE(arena, Pursuit, lanes);
     for (int lane = 0; queue->pursuits && lane < lanes; lane++) {
-        queue->pursuits[lane].field = field;
+        queue->pursuits[lane].shared = shared;
         queue->pursuits[lane].lane = lane;
         queue->pursuits[lane].lookout.ring = take_ring(space, queue->approaches->max_tumbles, arena);
     }
@@ -150,7 +150,7 @@ static void create_queue(Queue *queue, Arena *arena)
 bool find_fates(const Solver *solver, const Theory *theory, Approach *approaches, int count)
 {
     Arena arena = {0};
-    Queue queue = {.solver = solver, .field.theory = theory, .approaches = approaches, .count = count};
+    Queue queue = {.solver = solver, .shared.theory = theory, .approaches = approaches, .count = count};
     create_queue(&queue, &arena);
     for (int i = 0; i < count; i++) plan(solver, &approaches[i], 0);
     for (queue.has_replanned = true; queue.has_replanned && !arena.failed;) {

@@ -108,7 +108,9 @@ typedef struct {
 
 static bool solve(Trial *trial, Closure *closure)
 {
-    const Goal goal = {.accuracy = MAX(100 * trial->closer->probe.tolerance, 1e-10),
+    /* The multipliers are those before the last correction, and a long orbit's are the more sensitive to it. */
+    const double length = MAX(1, trial->cycle->nodes / 16.0);
+    const Goal goal = {.accuracy = MAX(100 * trial->closer->probe.tolerance / square(length), 1e-10),
                        .largest_correction = NEAR_ORBIT,
                        .most_iterations = 8};
     if (!close_cycle(trial->closer, trial->cycle, &goal, closure) ||
@@ -136,14 +138,15 @@ static bool resolve_multipliers(Trial *trial)
 
 /* The orbit is run with steps half as long, which gives its profile.  The correction that this asks for
  * measures its error.  Rounding sets a floor, which is higher for a long orbit or a nearly neutral one. */
-static bool check_accuracy(Trial *trial, const double *gauge)
+static bool check_accuracy(Trial *trial, const double *observable)
 {
     Closer *closer = trial->closer;
     for (int attempt = 0; attempt < MOST_CHECKS && (attempt == 0 || solve_more_tightly(trial)); attempt++) {
         const double rounding = 3e-13 * trial->cycle->nodes / MAX(trial->margin, 1e-3);
         const Leg usual = closer->probe.leg;
         probe_halve_steps(&closer->probe);
-        const bool has_run = cycle_profile(&closer->probe, trial->cycle, gauge, &trial->profile, closer->ends);
+        const bool has_run =
+            cycle_profile(&closer->probe, trial->cycle, observable, &trial->profile, closer->ends);
         closer->probe.leg = usual;
         if (has_run && correct_again(closer, trial->cycle, &trial->residual) <= MAX(trial->tolerance, rounding))
             return trial->margin > 0;
@@ -160,11 +163,11 @@ static Finding report_orbit(const Space *space, Approach *approach, const Trial 
     if (cycle->drive_cycles) fate->number[FATE_CYCLES] = cycle->drive_cycles;
     if (isfinite(multipliers->log_largest)) fate->number[FATE_FLOQUET] = exp(multipliers->log_largest);
     if (multipliers->is_resolved) fate->number[FATE_LYAPUNOV] = multipliers->log_largest / cycle->period;
-    if (trial->profile.gauge) fate->gauge = trial->profile.of[0];
+    if (trial->profile.observable) fate->observable = trial->profile.of[0];
     for (int i = 0; i < space->size; i++) {
         fate->list[FATE_TURNS][i] = cycle->turns[item_of_coordinate(space, i)] + 0.0; /* never -0 */
         fate->list[FATE_RATE][i] = TWO_PI * fate->list[FATE_TURNS][i] / cycle->period;
-        if (trial->profile.gauge) continue;
+        if (trial->profile.observable) continue;
         fate->list[FATE_MEAN][i] = trial->profile.of[i].mean;
         fate->list[FATE_AMPLITUDE][i] = amplitude_in(trial->profile.of[i]);
     }
@@ -207,7 +210,7 @@ Finding confirm_orbit(Closer *closer, const Theory *theory, Approach *approach, 
     /* A negative multiplier makes the first near return a multiple of the period, and so can a missed passage.
      */
     if (cycle_reduce(probe, cycle, 2 * returns + 1) && !solve(&trial, &closure)) return NOT_CONFIRMED;
-    if (!check_accuracy(&trial, theory->gauge)) return NOT_CONFIRMED;
+    if (!check_accuracy(&trial, theory->observable)) return NOT_CONFIRMED;
 
     const double extent = cycle_extent(probe, cycle);
     const bool is_rest = cycle->drive_cycles && extent < NO_MOTION;

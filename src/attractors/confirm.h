@@ -10,7 +10,7 @@ typedef enum {
     IS_BALANCED, /* the motion sits on something unstable, as a symmetric start can for ever */
 } Finding;
 
-#define STILL_STRIDE 2e-3 /* a step in state space that is so short suggests rest */
+#define STILL_MOVE 2e-3 /* a step in state space that is so short suggests rest */
 
 /* For a rest that is already in the approach's fate, with its exponent. */
 Finding report_rest(const Space *space, Approach *approach);

@@ -13,7 +13,6 @@ static const double SHARPEST_BEND = 0.15;   /* of the tangent in a step, in radi
 static const double TEST_CHANGE = 0.05;     /* allowed in a step, beyond half of the distance from 0 */
 static const double SAME_EVENT = 1e-4;      /* in the value, over its span, and in the period */
 static const double SEARCHING_STRAIN = 0.1; /* on the tests, in a step that they keep short */
-enum { MOST_UNLISTED = 100 };
 
 static const double FLAT = 1e-8; /* a share of the tangent that is noise, as near a homoclinic orbit */
 static const double NEARLY_FLAT = 1e-6;
@@ -76,7 +75,8 @@ static double strain_on_tests(const Family *family)
 {
     const Station *here = &family->here;
     const Station *next = &family->next;
-    double strain = 0;
+    const double rotation = family->surveyor.frequency * fabs(next->cycle.period - here->cycle.period);
+    double strain = here->is_judged ? rotation / LONGEST_ROTATION : 0;
     for (Test test = TEST_ONE; test <= TEST_PAIR && here->is_judged && next->is_judged; test++) {
         const double clearance =
             changes_sign(family, test) ? 0 : MIN(fabs(here->test[test]), fabs(next->test[test]));
@@ -245,14 +245,6 @@ static bool move_on(Family *family)
            station_set_pattern(surveyor, &family->here);
 }
 
-/* Since the last orbit that was listed. */
-typedef struct {
-    double length, bend;
-    int steps;
-} Unlisted;
-
-/* A stiff model's multipliers go round the circle hundreds of times, and each pass needs short steps.  They add
- * nothing to the curve, and so only some are listed and count towards max_steps. */
 static bool is_worth_listing(Family *family, Unlisted *unlisted, bool has_event)
 {
     unlisted->length += family->last_length;
@@ -283,6 +275,7 @@ static void follow_branch(Family *family)
             return;
         if (!move_on(family)) return;
     }
+    if (unlisted.steps) note_station(family, &family->here); /* where it has stalled */
 }
 
 static bool begin_doubled(Family *family, Landmark *doubling)

@@ -34,7 +34,7 @@ void approach_begin(Approach *approach, const Space *space, const Point *point, 
 {
     Fate *fate = &approach->fate;
     copy_numbers(approach->start, state, 2 * space->size);
-    fate->gauge = (Excursion){.least = NAN, .mean = NAN, .most = NAN};
+    fate->observable = (Excursion){.least = NAN, .mean = NAN, .most = NAN};
     approach->point = point;
     approach->time = 0;
     approach->steps = 0;

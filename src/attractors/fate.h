@@ -15,7 +15,7 @@ typedef struct {
     double *list[FATE_LISTS]; /* for each coordinate */
     double *x;                /* on the attractor, or else where the run ended; under a drive, at its time 0 */
     double *centre, *spread; /* on a torus or in chaos: of each item, and for an angle of its sine and cosine */
-    Excursion gauge;         /* on an orbit or in chaos, if the theory has a gauge */
+    Excursion observable;    /* on an orbit or in chaos, if the theory has an observable */
 } Fate;
 
 /* What closed forms say of a model.  Each part is optional. */
@@ -25,7 +25,7 @@ typedef struct {
     bool (*is_trapped)(const Point *point, Fate *fate);
     bool has_no_tori;
     /* Weights of the positions, whose sum stays bounded.  It is followed in place of each coordinate. */
-    const double *gauge;
+    const double *observable;
 } Theory;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     Fate fate;
     double time;       /* so far */
     double steps;      /* in that time; with equal steps, their strides */
-    bool is_under_way; /* or has been put off, in the part that is being run */
+    bool has_had_turn; /* in the part that is being run */
 } Approach;
 
 /* Check arena->failed before using them. */

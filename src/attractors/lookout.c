@@ -117,15 +117,25 @@ static void propose_return(Lookout *lookout, Probe *probe, int back)
     lookout->recorded = 1;
 }
 
+static void note_passage(Lookout *lookout, const Space *space, double time, const double *x)
+{
+    lookout->passed++;
+    lookout->latest = (lookout->latest + 1) % lookout->ring_length;
+    lookout->turned = 0;
+    double *latest = passage_before(lookout, space, 0);
+    latest[0] = time;
+    copy_numbers(latest + 1, x, space->items);
+}
+
 void lookout_see_passage(Lookout *lookout, Probe *probe, double time, const double *x, double reach)
 {
     const Space *space = &probe->space;
     lookout->plane_expires = lookout->approach->time + lookout->plane_patience;
-    lookout->passed++;
-    lookout->latest = (lookout->latest + 1) % lookout->ring_length;
-    double *latest = passage_before(lookout, space, 0);
-    latest[0] = time;
-    copy_numbers(latest + 1, x, space->items);
+    /* The first step from a new plane may seem to rise through it, by rounding. */
+    if (lookout->has_plane &&
+        time - passage_before(lookout, space, 0)[0] < 1e-3 * usual_step(lookout->approach))
+        return;
+    note_passage(lookout, space, time, x);
     if (lookout->recorded || lookout->approach->time < lookout->next_orbit_try) return;
     lookout->reach = reach;
     const int back = likely_returns(lookout, space, NEAR_RETURN * reach);
@@ -163,18 +173,32 @@ Finding lookout_see_slow_motion(Lookout *lookout, Closer *closer, const Theory *
     return is_still ? confirm_rest(closer, approach) : NOT_CONFIRMED;
 }
 
+/* Whether an angle is still on its first way round from the plane, as in a slow crawl over the top. */
+static bool is_on_first_turn(Lookout *lookout, const Space *space)
+{
+    const double before = lookout->turned;
+    lookout->turned = 0;
+    for (int i = 0; i < space->items; i++)
+        if (space->is_angle[i])
+            lookout->turned = MAX(
+                lookout->turned, fabs(lookout->approach->fate.x[i] - passage_before(lookout, space, 0)[1 + i]));
+    return lookout->turned > before && lookout->turned < TWO_PI;
+}
+
 /* A plane that the motion no longer comes back to is moved, and the next is given twice as long. */
 bool lookout_renew_plane(Lookout *lookout, Probe *probe)
 {
     const Approach *approach = lookout->approach;
     if (is_asleep(lookout) || (lookout->has_plane && approach->time < lookout->plane_expires)) return false;
-    probe->point = approach->point;
-    plane_place(&lookout->plane, probe, approach->fate.x);
     if (lookout->has_plane) lookout->plane_patience *= 2;
     lookout->plane_patience = MAX(lookout->plane_patience, STEPS_OF_PATIENCE * usual_step(approach));
     lookout->plane_expires = approach->time + lookout->plane_patience;
+    if (lookout->has_plane && is_on_first_turn(lookout, &probe->space)) return false;
+    probe->point = approach->point;
+    plane_place(&lookout->plane, probe, approach->fate.x);
     lookout->has_plane = true;
     lookout->passed = 0;
     lookout->has_returned = false;
+    note_passage(lookout, &probe->space, approach->time, approach->fate.x);
     return true;
 }

@@ -27,6 +27,7 @@ typedef struct {
     Plane plane;
     bool has_plane;
     double plane_expires, plane_patience;
+    double turned; /* by any angle since the last passage, when the plane last expired */
 } Lookout;
 
 /* Room for a Lookout.ring. */
@@ -42,7 +43,7 @@ void lookout_sleep(Lookout *lookout, double until);
 void lookout_see_passage(Lookout *lookout, Probe *probe, double time, const double *x, double reach);
 /* The motion has reached the time of the candidate's next node. */
 Finding lookout_see_node(Lookout *lookout, Closer *closer, const Theory *theory);
-/* Without a drive: the last step had a short stride, and `is_still` says whether it was a very short one. */
+/* Without a drive: the last step had a short move, and `is_still` says whether it was a very short one. */
 Finding lookout_see_slow_motion(Lookout *lookout, Closer *closer, const Theory *theory, bool is_still);
 /* Without a drive: returns whether it has put the plane through the present place, as one was due. */
 bool lookout_renew_plane(Lookout *lookout, Probe *probe);

@@ -2,6 +2,9 @@
 #include "attractors/probe.h"
 #include "integrate/step_guess.h"
 
+/* rkn12 estimates the error of a method two orders lower, which is well over this many times its own. */
+static const double OVERESTIMATE = 30;
+
 void probe_create(Probe *probe, const Solver *solver, Arena *arena)
 {
     const System *system = solver->system;
@@ -31,12 +34,10 @@ void probe_aim(Probe *probe, const Point *point, const Method *method, const Sca
     probe->leg = guess_local_leg(method, scales, INFINITY, probe->leg.tolerance, 0);
 }
 
-/* rkn12 estimates the error of a method two orders lower, which is hundreds of times its own. */
 void probe_set_tolerance(Probe *probe, double tolerance)
 {
-    const double overestimate = 30;
     probe->tolerance = MAX(tolerance, TIGHTEST_TOLERANCE);
-    probe->leg.tolerance = probe->tolerance * (probe->method == &rkn12 ? overestimate : 1);
+    probe->leg.tolerance = probe->tolerance * (probe->method == &rkn12 ? OVERESTIMATE : 1);
 }
 
 void probe_halve_steps(Probe *probe)
@@ -107,6 +108,7 @@ void probe_rates(Probe *probe, const double *x, double time, double *rates, doub
     }
 }
 
+/* Free turns are free everywhere, so the test is made at small angles, whose rounding hides the least. */
 bool turns_are_free(Probe *probe, const double *x, const double *turns)
 {
     const Space *space = &probe->space;
@@ -114,9 +116,9 @@ bool turns_are_free(Probe *probe, const double *x, const double *turns)
     double rates[2][MAX_ITEMS];
     double largest_angle = 1;
     for (int i = 0; i < space->items; i++) {
-        place[0][i] = x[i] + 0.01 * skew_direction(i);
+        place[0][i] = (space->is_angle[i] ? remainder(x[i], TWO_PI) : x[i]) + 0.01 * skew_direction(i);
         place[1][i] = place[0][i] + TWO_PI * turns[i];
-        if (space->is_angle[i]) largest_angle = MAX(largest_angle, fabs(x[i]) + fabs(place[1][i]));
+        if (space->is_angle[i]) largest_angle = MAX(largest_angle, fabs(place[1][i]));
     }
     for (int side = 0; side < 2; side++) probe_rates(probe, place[side], M_SQRT1_2, rates[side], NULL);
     double change = 0;
@@ -125,12 +127,13 @@ bool turns_are_free(Probe *probe, const double *x, const double *turns)
         change += fabs(rates[1][i] - rates[0][i]);
         size += fabs(rates[0][i]);
     }
-    return change <= (1e-8 + 1e-12 * largest_angle) * size;
+    return change <= 2e-13 * largest_angle * size;
 }
 
 typedef struct {
     Probe *probe;
     const Segments *segments;
+    Leg leg;
     int next, finished;
     int64_t steps;
     int in_lane[MAX_LANES];
@@ -149,7 +152,7 @@ static bool begin_segment(void *context, Driver *driver, int lane)
     const double time = space->drive_period ? segments->first_time + k * segments->length : 0;
     flow_load(&driver->flow, lane, queue->probe->point->coefficient, state, time);
     if (segments->jacobians) write_unit_tangents(space, &driver->flow.now, lane);
-    Leg leg = queue->probe->leg;
+    Leg leg = queue->leg;
     leg.duration = segments->length;
     leg.step = leg.duration / ceil(leg.duration / leg.step);
     driver_begin_leg(driver, lane, leg);
@@ -185,12 +188,26 @@ static void end_segment(void *context, Driver *driver, int lane, Status outcome)
     }
 }
 
+/* Along a branch the damping may have grown since the probe was aimed, or ceased to be uniform. */
+static const Method *method_for_point(const Probe *probe, Leg *leg)
+{
+    if (probe->method != &rkn12) return probe->method;
+    if (!probe->point->has_drag) {
+        leg->longest_step = MIN(leg->longest_step, 1 / fabs(probe->point->coefficient[DAMPING]));
+        return &rkn12;
+    }
+    leg->tolerance /= OVERESTIMATE;
+    leg->longest_step *= dop853.longest / rkn12.longest;
+    return &dop853;
+}
+
 int64_t probe_run(Probe *probe, const Segments *segments)
 {
     if (!(segments->length > 0 && segments->length < INFINITY)) return 0;
     Driver *driver = segments->jacobians ? &probe->with_tangents : &probe->plain;
-    Queue queue = {.probe = probe, .segments = segments};
-    driver_begin(driver, probe->method, probe->point->has_drag,
+    Queue queue = {.probe = probe, .segments = segments, .leg = probe->leg};
+    const Method *method = method_for_point(probe, &queue.leg);
+    driver_begin(driver, method, probe->point->has_drag,
                  MIN(segments->count, block_lanes(probe->solver->system->isa)));
     local_control_begin(&probe->control, driver);
     driver_run(

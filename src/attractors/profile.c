@@ -2,12 +2,12 @@
 #include "attractors/profile.h"
 #include "integrate/dense.h"
 
-Polynomial path_of_gauge(const double *gauge, Driver *driver, int lane)
+Polynomial path_of_observable(const double *observable, Driver *driver, int lane)
 {
     const int size = driver->flow.now.size;
     double weights[2 * MAX_ITEMS];
     for (int i = 0; i < size; i++) {
-        weights[i] = gauge[i];
+        weights[i] = observable[i];
         weights[size + i] = 0;
     }
     return dense_combination(driver, lane, weights);
@@ -23,7 +23,7 @@ void widen_excursion(Excursion *excursion, const Polynomial *path)
     excursion->most = MAX(excursion->most, MAX(extreme, end.value));
 }
 
-static int signals_in(const Profile *profile) { return profile->gauge ? 1 : profile->space->size; }
+static int signals_in(const Profile *profile) { return profile->observable ? 1 : profile->space->size; }
 
 static void add_step(void *context, Driver *driver, int lane)
 {
@@ -35,8 +35,8 @@ static void add_step(void *context, Driver *driver, int lane)
         Excursion *excursion = &profile->of[i];
         if (isnan(excursion->mean)) continue;
         const Polynomial path =
-            profile->gauge ? path_of_gauge(profile->gauge, driver, lane)
-                           : dense_item(driver, lane, place_in_state(space, item_of_coordinate(space, i)));
+            profile->observable ? path_of_observable(profile->observable, driver, lane)
+                                : dense_item(driver, lane, place_in_state(space, item_of_coordinate(space, i)));
         widen_excursion(excursion, &path);
         excursion->mean += interval_of(driver, lane) / profile->cycle->period *
                            dot_product(path.c, mean_of_power, MAX_DEGREE + 1);
@@ -44,15 +44,15 @@ static void add_step(void *context, Driver *driver, int lane)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the segments' ends are written there */
-bool cycle_profile(Probe *probe, const Cycle *cycle, const double *gauge, Profile *profile, double *ends)
+bool cycle_profile(Probe *probe, const Cycle *cycle, const double *observable, Profile *profile, double *ends)
 {
     const Space *space = &probe->space;
-    profile->gauge = gauge;
+    profile->observable = observable;
     profile->space = space;
     profile->cycle = cycle;
     bool any_stays = false;
     for (int i = 0; i < signals_in(profile); i++) {
-        const bool stays = gauge || cycle->turns[item_of_coordinate(space, i)] == 0;
+        const bool stays = observable || cycle->turns[item_of_coordinate(space, i)] == 0;
         profile->of[i] = stays ? (Excursion){.least = INFINITY, .most = -INFINITY} : (Excursion){NAN, NAN, NAN};
         any_stays |= stays;
     }

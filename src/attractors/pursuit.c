@@ -16,11 +16,11 @@ static const double NEW_RECORD = 2;            /* e-foldings of the tangent, bey
 static const double NAP = 8;                   /* the lookout then sleeps while it should gain this many more */
 enum { STEPS_BEFORE_A_PLANE = 4, STEPS_BETWEEN_RESCALING = 32, SAMPLES_OF_CHAOS = 2048 };
 
-static const Space *space_in(const Pursuit *pursuit) { return pursuit->field->triggers.space; }
-static bool is_in_window(const Pursuit *pursuit) { return pursuit->field->driver->flow.tangents; }
+static const Space *space_in(const Pursuit *pursuit) { return pursuit->shared->triggers.space; }
+static bool is_in_window(const Pursuit *pursuit) { return pursuit->shared->driver->flow.tangents; }
 static double *trigger(const Pursuit *pursuit, int item)
 {
-    return cell(pursuit->field->triggers.rows, item, pursuit->lane);
+    return cell(pursuit->shared->triggers.rows, item, pursuit->lane);
 }
 
 static double tolerance_of(const Pursuit *pursuit)
@@ -35,13 +35,13 @@ static void write_place(const Pursuit *pursuit, int part, const double *x)
 {
     double state[2 * MAX_ITEMS];
     state_of_items(space_in(pursuit), x, state);
-    flow_set_state(&pursuit->field->driver->flow, pursuit->lane, part, state);
+    flow_set_state(&pursuit->shared->driver->flow, pursuit->lane, part, state);
 }
 
 /* Under a drive the approach's time moves only at the end of a cycle. */
 static void catch_up(const Pursuit *pursuit)
 {
-    const Flow *flow = &pursuit->field->driver->flow;
+    const Flow *flow = &pursuit->shared->driver->flow;
     Approach *approach = pursuit->approach;
     read_items(space_in(pursuit), &flow->now, pursuit->lane, 0, approach->fate.x);
     approach->steps = *trigger(pursuit, STEPS_TAKEN);
@@ -62,7 +62,7 @@ static void begin_leg(Pursuit *pursuit)
     if (drive_period && !pursuit->legs_in_cycle)
         pursuit->legs_in_cycle = candidate ? candidate->nodes / candidate->drive_cycles : 1;
     if (approach->stepping.stride) divide_leg(&approach->stepping, approach->point->step, &leg);
-    driver_begin_leg(pursuit->field->driver, pursuit->lane, leg);
+    driver_begin_leg(pursuit->shared->driver, pursuit->lane, leg);
     pursuit->leg.continues = true;
 }
 
@@ -87,7 +87,7 @@ static void rule_out_torus(Pursuit *pursuit)
 {
     pursuit->may_be_torus = false;
     pursuit->spacing = MAX(pursuit->spacing, pursuit->window.length / SAMPLES_OF_CHAOS);
-    LocalControl *control = pursuit->field->triggers.control;
+    LocalControl *control = pursuit->shared->triggers.control;
     if (control) *cell(control->record, LOCAL_TOLERANCE, pursuit->lane) = tolerance_of(pursuit);
 }
 
@@ -101,15 +101,15 @@ static void open_window(Pursuit *pursuit)
     double tangent[MAX_ITEMS];
     for (int i = 0; i < space->items; i++) tangent[i] = skew_direction(i);
     write_place(pursuit, 1, tangent);
-    flow_rescale_tangent(&pursuit->field->driver->flow, pursuit->lane);
+    flow_rescale_tangent(&pursuit->shared->driver->flow, pursuit->lane);
     window_begin(&pursuit->window, space, approach->fate.x, approach->time, pursuit->end);
     pursuit->spacing = usual_step(approach);
     if (!pursuit->may_be_torus) rule_out_torus(pursuit);
     pursuit->next_sample = approach->time + pursuit->spacing;
     pursuit->record_growth = 0;
-    *trigger(pursuit, GAUGE_INTEGRAL) = 0;
-    *trigger(pursuit, GAUGE_LEAST) = INFINITY;
-    *trigger(pursuit, GAUGE_MOST) = -INFINITY;
+    *trigger(pursuit, OBSERVABLE_INTEGRAL) = 0;
+    *trigger(pursuit, OBSERVABLE_LEAST) = INFINITY;
+    *trigger(pursuit, OBSERVABLE_MOST) = -INFINITY;
 }
 
 /* Near a stable rest or orbit the tangent stops setting records, and the lookout stays awake. */
@@ -117,7 +117,7 @@ static void add_growth(Pursuit *pursuit)
 {
     const double time = pursuit->approach->time;
     Window *window = &pursuit->window;
-    window_add_growth(window, flow_rescale_tangent(&pursuit->field->driver->flow, pursuit->lane), time);
+    window_add_growth(window, flow_rescale_tangent(&pursuit->shared->driver->flow, pursuit->lane), time);
     if (!window_rules_out_torus(window)) return;
     if (pursuit->may_be_torus) rule_out_torus(pursuit);
     const double growth = window_growth(window);
@@ -129,7 +129,7 @@ static void add_growth(Pursuit *pursuit)
 /* The statistics of chaos are rough anyway, so there the end of the step will do. */
 static void add_samples(Pursuit *pursuit)
 {
-    Driver *driver = pursuit->field->driver;
+    Driver *driver = pursuit->shared->driver;
     const Approach *approach = pursuit->approach;
     while (pursuit->next_sample <= approach->time) {
         double state[2 * MAX_ITEMS];
@@ -145,41 +145,41 @@ static void add_samples(Pursuit *pursuit)
     }
 }
 
-static void add_turn_of_gauge(const Pursuit *pursuit)
+static void add_turn_of_observable(const Pursuit *pursuit)
 {
     const Polynomial path =
-        path_of_gauge(pursuit->field->triggers.gauge, pursuit->field->driver, pursuit->lane);
-    Excursion seen = {.least = *trigger(pursuit, GAUGE_LEAST), .most = *trigger(pursuit, GAUGE_MOST)};
+        path_of_observable(pursuit->shared->triggers.observable, pursuit->shared->driver, pursuit->lane);
+    Excursion seen = {.least = *trigger(pursuit, OBSERVABLE_LEAST), .most = *trigger(pursuit, OBSERVABLE_MOST)};
     widen_excursion(&seen, &path);
-    *trigger(pursuit, GAUGE_LEAST) = seen.least;
-    *trigger(pursuit, GAUGE_MOST) = seen.most;
+    *trigger(pursuit, OBSERVABLE_LEAST) = seen.least;
+    *trigger(pursuit, OBSERVABLE_MOST) = seen.most;
 }
 
 static void finish(const Pursuit *pursuit)
 {
     Fate *fate = &pursuit->approach->fate;
     fate->number[FATE_TIME] = pursuit->approach->time;
-    if (cancelled(pursuit->field->closer.probe.solver))
+    if (cancelled(pursuit->shared->closer.probe.solver))
         fate->status = STATUS_PENDING; /* it may have cut Newton's method short */
-    driver_release(pursuit->field->driver, pursuit->lane);
+    driver_release(pursuit->shared->driver, pursuit->lane);
 }
 
 static void close_window(Pursuit *pursuit)
 {
-    Closer *closer = &pursuit->field->closer;
+    Closer *closer = &pursuit->shared->closer;
     Approach *approach = pursuit->approach;
     Window *window = &pursuit->window;
-    window_add_growth(window, flow_rescale_tangent(&pursuit->field->driver->flow, pursuit->lane),
+    window_add_growth(window, flow_rescale_tangent(&pursuit->shared->driver->flow, pursuit->lane),
                       approach->time);
     aim_at_orbits(&closer->probe, approach);
     const Lookout *lookout = &pursuit->lookout;
     window_conclude(window, &closer->probe, approach, lookout->has_returned || lookout->is_near_orbit,
                     closer->work);
-    if (pursuit->field->triggers.gauge && approach->fate.regime == REGIME_CHAOTIC)
-        approach->fate.gauge =
-            (Excursion){.least = *trigger(pursuit, GAUGE_LEAST),
-                        .mean = *trigger(pursuit, GAUGE_INTEGRAL) / (approach->time - window->from),
-                        .most = *trigger(pursuit, GAUGE_MOST)};
+    if (pursuit->shared->triggers.observable && approach->fate.regime == REGIME_CHAOTIC)
+        approach->fate.observable =
+            (Excursion){.least = *trigger(pursuit, OBSERVABLE_LEAST),
+                        .mean = *trigger(pursuit, OBSERVABLE_INTEGRAL) / (approach->time - window->from),
+                        .most = *trigger(pursuit, OBSERVABLE_MOST)};
     finish(pursuit);
 }
 
@@ -188,7 +188,7 @@ static void close_window(Pursuit *pursuit)
 /* False if the steps are too many, at all or for now. */
 static bool plan_part(Pursuit *pursuit)
 {
-    const Solver *solver = pursuit->field->closer.probe.solver;
+    const Solver *solver = pursuit->shared->closer.probe.solver;
     Approach *approach = pursuit->approach;
     const Point *point = approach->point;
     const Stepping *stepping = &approach->stepping;
@@ -214,19 +214,19 @@ void pursuit_begin(Pursuit *pursuit, Approach *approach)
 {
     const Space *space = space_in(pursuit);
     pursuit->approach = approach;
-    pursuit->may_be_torus = !pursuit->field->theory->has_no_tori;
+    pursuit->may_be_torus = !pursuit->shared->theory->has_no_tori;
     pursuit->next_sample = INFINITY;
     pursuit->legs_in_cycle = 0;
     if (!plan_part(pursuit)) return;
     double state[2 * MAX_ITEMS];
     state_of_items(space, approach->fate.x, state);
-    flow_load(&pursuit->field->driver->flow, pursuit->lane, approach->point->coefficient, state,
+    flow_load(&pursuit->shared->driver->flow, pursuit->lane, approach->point->coefficient, state,
               space->drive_period ? 0 : approach->time);
     lookout_begin(&pursuit->lookout, space, approach);
     if (is_in_window(pursuit)) open_window(pursuit);
     *trigger(pursuit, STEPS_TAKEN) = approach->steps;
     *trigger(pursuit, STEP_ALARM) = approach->steps + STEPS_BEFORE_A_PLANE;
-    *trigger(pursuit, LONGEST_STRIDE) = 0;
+    *trigger(pursuit, LONGEST_MOVE) = 0;
     for (int i = 0; i < space->items; i++) *trigger(pursuit, PLANE_ITEMS + i) = 0;
     set_triggers(pursuit);
     begin_leg(pursuit);
@@ -243,23 +243,23 @@ static bool act_on(Pursuit *pursuit, Finding finding)
     return finding != CONFIRMED;
 }
 
-/* Equal steps may be short, and then so are their strides. */
-static double in_a_usual_step(const Approach *approach, double stride)
+/* Equal steps may be short, and then so are their moves. */
+static double in_a_usual_step(const Approach *approach, double move)
 {
-    return stride * usual_step(approach) * approach->steps / approach->time;
+    return move * usual_step(approach) * approach->steps / approach->time;
 }
 
 static void see_crossing(Pursuit *pursuit)
 {
-    Driver *driver = pursuit->field->driver;
+    Driver *driver = pursuit->shared->driver;
     Lookout *lookout = &pursuit->lookout;
     double x[MAX_ITEMS];
     const double time =
         plane_crossing(&lookout->plane, space_in(pursuit), driver, pursuit->lane, pursuit->approach->fate.x, x);
-    const double reach = MIN(1, 4 * in_a_usual_step(pursuit->approach, *trigger(pursuit, LONGEST_STRIDE)));
+    const double reach = MIN(1, 4 * in_a_usual_step(pursuit->approach, *trigger(pursuit, LONGEST_MOVE)));
     const bool was_recording = lookout->recorded;
-    *trigger(pursuit, LONGEST_STRIDE) /= 2;
-    lookout_see_passage(lookout, &pursuit->field->closer.probe, time, x, reach);
+    *trigger(pursuit, LONGEST_MOVE) /= 2;
+    lookout_see_passage(lookout, &pursuit->shared->closer.probe, time, x, reach);
     if (lookout->recorded && !was_recording) begin_leg(pursuit);
 }
 
@@ -268,9 +268,9 @@ static bool is_still(const Pursuit *pursuit)
     const Space *space = space_in(pursuit);
     const double *x = pursuit->approach->fate.x;
     double step[MAX_ITEMS];
-    read_items(space, &pursuit->field->driver->before, pursuit->lane, 0, step);
+    read_items(space, &pursuit->shared->driver->before, pursuit->lane, 0, step);
     for (int i = 0; i < space->items; i++) step[i] -= x[i];
-    return size_of_change(space, x, step) <= STILL_STRIDE;
+    return size_of_change(space, x, step) <= STILL_MOVE;
 }
 
 static void see_alarm(Pursuit *pursuit)
@@ -281,8 +281,8 @@ static void see_alarm(Pursuit *pursuit)
         *trigger(pursuit, STEP_ALARM) += is_in_window(pursuit) ? STEPS_BETWEEN_RESCALING : INFINITY;
         if (is_in_window(pursuit)) add_growth(pursuit);
     }
-    if (space->drive_period || !lookout_renew_plane(&pursuit->lookout, &pursuit->field->closer.probe)) return;
-    const Rows rows = pursuit->field->triggers.rows;
+    if (space->drive_period || !lookout_renew_plane(&pursuit->lookout, &pursuit->shared->closer.probe)) return;
+    const Rows rows = pursuit->shared->triggers.rows;
     lane_write(rows, pursuit->lane, PLANE_ITEMS, space->items, plane->through);
     lane_write(rows, pursuit->lane, PLANE_ITEMS + space->items, space->items, plane->normal);
 }
@@ -290,19 +290,19 @@ static void see_alarm(Pursuit *pursuit)
 /* What needs the dense output comes before anything that changes the lane. */
 void pursuit_see_step(Pursuit *pursuit, const Triggered *triggered)
 {
-    Field *field = pursuit->field;
+    Shared *shared = pursuit->shared;
     const LaneSet lane = only_lane(pursuit->lane);
-    if (field->driver->outcome[pursuit->lane] != STATUS_OK) return;
+    if (shared->driver->outcome[pursuit->lane] != STATUS_OK) return;
     catch_up(pursuit);
-    if (triggered->turned & lane) add_turn_of_gauge(pursuit);
+    if (triggered->turned & lane) add_turn_of_observable(pursuit);
     if (!space_in(pursuit)->drive_period) add_samples(pursuit);
     /* The end of a leg has its own business, and a recording does not begin there. */
-    const bool leg_goes_on = !(field->driver->ended & lane) || pursuit->lookout.recorded;
+    const bool leg_goes_on = !(shared->driver->ended & lane) || pursuit->lookout.recorded;
     if (triggered->crossed & lane && leg_goes_on) see_crossing(pursuit);
     if (triggered->due & lane) see_alarm(pursuit);
     if (triggered->slow & lane)
         act_on(pursuit,
-               lookout_see_slow_motion(&pursuit->lookout, &field->closer, field->theory, is_still(pursuit)));
+               lookout_see_slow_motion(&pursuit->lookout, &shared->closer, shared->theory, is_still(pursuit)));
     set_triggers(pursuit);
 }
 
@@ -323,14 +323,14 @@ static void end_cycle(Pursuit *pursuit)
 {
     Approach *approach = pursuit->approach;
     approach->time += approach->point->coefficient[space_in(pursuit)->drive_period];
-    *cell(pursuit->field->driver->flow.now.time, 0, pursuit->lane) = 0;
+    *cell(pursuit->shared->driver->flow.now.time, 0, pursuit->lane) = 0;
     if (is_in_window(pursuit))
         window_add_sample(&pursuit->window, space_in(pursuit), approach->fate.x, approach->time);
 }
 
 void pursuit_end_leg(Pursuit *pursuit, Status outcome)
 {
-    Field *field = pursuit->field;
+    Shared *shared = pursuit->shared;
     Approach *approach = pursuit->approach;
     Lookout *lookout = &pursuit->lookout;
     const int drive_period = space_in(pursuit)->drive_period;
@@ -342,9 +342,9 @@ void pursuit_end_leg(Pursuit *pursuit, Status outcome)
     const bool ends_cycle = drive_period && --pursuit->legs_in_cycle == 0;
     const bool was_recording = lookout->recorded;
     if (ends_cycle) end_cycle(pursuit);
-    if (was_recording && !act_on(pursuit, lookout_see_node(lookout, &field->closer, field->theory))) return;
+    if (was_recording && !act_on(pursuit, lookout_see_node(lookout, &shared->closer, shared->theory))) return;
     if (ends_cycle && !is_asleep(lookout))
-        lookout_see_passage(lookout, &field->closer.probe, approach->time, approach->fate.x, 1);
+        lookout_see_passage(lookout, &shared->closer.probe, approach->time, approach->fate.x, 1);
     const bool has_time = drive_period
                               ? approach->time + approach->point->coefficient[drive_period] <= pursuit->end
                               : was_recording && approach->time < pursuit->end * (1 - 1e-12);

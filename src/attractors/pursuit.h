@@ -10,10 +10,10 @@ typedef struct {
     Closer closer;
     Triggers triggers;
     Driver *driver; /* it has a tangent if the approaches are in their windows */
-} Field;
+} Shared;
 
 typedef struct {
-    Field *field;
+    Shared *shared;
     int lane;
     Approach *approach;
     Lookout lookout;

@@ -6,6 +6,7 @@
 
 static const double ACCURACY = 1e-8;
 static const double LARGEST_JUDGED = 1e8;
+static const double LARGEST_PAIRED = 1e5; /* its product with a small one would magnify that one's rounding */
 
 Constraint along(const Surveyor *surveyor, const Cycle *at, const Cycle *direction)
 {
@@ -54,9 +55,12 @@ static void test_multipliers(Station *station, const Multipliers *multipliers, i
         const double complex mu = re[i] + im[i] * _Complex_I;
         take_factor(&product[0], mu, 1);
         take_factor(&product[1], mu, -1);
-        for (int j = 0; j < i; j++)
-            if (take_factor(&product[2], mu * (re[j] + im[j] * _Complex_I), 1))
+        for (int j = 0; j < i; j++) {
+            const double complex other = re[j] + im[j] * _Complex_I;
+            const bool is_lost = MAX(cabs(mu), cabs(other)) > LARGEST_PAIRED;
+            if (take_factor(&product[2], is_lost ? 0 : mu * other, 1))
                 station->has_torus_pair = im[i] != 0 && im[j] == -im[i];
+        }
     }
     for (int i = 0; i < 3; i++)
         station->test[TEST_ONE + i] = copysign(product[i].smallest, creal(product[i].direction));

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Closer closer;
     double target, first_value, max_period;
+    double frequency;   /* of the fastest swing */
     double least_speed; /* in state space; the direction of a slower flow is lost in the error of the orbit */
     Cycle pattern[2];   /* the rates and the unevenness at the station that the last two tests compare with */
 } Surveyor;

@@ -11,27 +11,27 @@ enum {
     STEPS_TAKEN,
     STEP_ALARM,
     TIME_ALARM,
-    SLOW_FROM,      /* the time from which a short stride is of interest */
-    LONGEST_STRIDE, /* in state space, since this was last set */
-    GAUGE_INTEGRAL,
-    GAUGE_LEAST,
-    GAUGE_MOST,
+    SLOW_FROM,    /* the time from which a short move is of interest */
+    LONGEST_MOVE, /* in state space, since this was last set */
+    OBSERVABLE_INTEGRAL,
+    OBSERVABLE_LEAST,
+    OBSERVABLE_MOST,
     PLANE_ITEMS
 };
 
 typedef struct {
     const Space *space;
     Rows rows;
-    double short_stride;
-    const double *gauge;   /* or NULL */
-    LocalControl *control; /* whose next steps are kept short enough to see every plane; or NULL */
+    double short_move;
+    const double *observable; /* or NULL */
+    LocalControl *control;    /* whose next steps are kept short enough to see every plane; or NULL */
 } Triggers;
 
 typedef struct {
     LaneSet due;     /* an alarm has gone off */
-    LaneSet slow;    /* the stride was short */
+    LaneSet slow;    /* the move was short */
     LaneSet crossed; /* the motion rose through its plane */
-    LaneSet turned;  /* the gauge turned, and may have set a record there */
+    LaneSet turned;  /* the observable turned, and may have set a record there */
 } Triggered;
 
 /* Under a drive it only counts the steps. */

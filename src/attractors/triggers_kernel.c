@@ -16,7 +16,7 @@ INLINE real nearest_whole_turns(real angle)
 }
 
 typedef struct {
-    real stride;          /* as size_of_change() measures it */
+    real distance;        /* as size_of_change() measures it */
     real turn;            /* of the fastest angle */
     real height, climbed; /* above the nearest image of the plane, and in this step */
 } Move;
@@ -32,37 +32,37 @@ INLINE Move move_of(const Space *space, const Driver *driver, int vector, const 
             offset -= nearest_whole_turns(offset);
             move.turn = larger(magnitude(change), move.turn);
         } else {
-            move.stride = larger(magnitude(change) / (1 + magnitude(now)), move.stride);
+            move.distance = larger(magnitude(change) / (1 + magnitude(now)), move.distance);
         }
         move.height += plane[space->items + i] * offset;
         move.climbed += plane[space->items + i] * change;
     }
-    move.stride = larger(move.turn, move.stride);
+    move.distance = larger(move.turn, move.distance);
     return move;
 }
 
-INLINE real gauge_of(const Triggers *triggers, Rows rows, int vector)
+INLINE real observable_of(const Triggers *triggers, Rows rows, int vector)
 {
     real sum = splat(0);
-    for (int i = 0; i < triggers->space->size; i++) sum += triggers->gauge[i] * vector_in(rows, vector)[i];
+    for (int i = 0; i < triggers->space->size; i++) sum += triggers->observable[i] * vector_in(rows, vector)[i];
     return sum;
 }
 
 /* Returns where it has turned so near a record that the turning point must be located. */
-INLINE mask follow_gauge(const Triggers *triggers, const Driver *driver, int vector, real *own)
+INLINE mask follow_observable(const Triggers *triggers, const Driver *driver, int vector, real *own)
 {
     const real dt = *vector_in(driver->interval, vector);
-    const real first = gauge_of(triggers, driver->before.q, vector);
-    const real last = gauge_of(triggers, driver->flow.now.q, vector);
-    const real first_rate = gauge_of(triggers, driver->before.v, vector);
-    const real last_rate = gauge_of(triggers, driver->flow.now.v, vector);
+    const real first = observable_of(triggers, driver->before.q, vector);
+    const real last = observable_of(triggers, driver->flow.now.q, vector);
+    const real first_rate = observable_of(triggers, driver->before.v, vector);
+    const real last_rate = observable_of(triggers, driver->flow.now.v, vector);
     /* The trapezoid rule with Euler and Maclaurin's first correction. */
-    own[GAUGE_INTEGRAL] += dt * (0.5 * (first + last) + dt * (1. / 12) * (first_rate - last_rate));
-    own[GAUGE_LEAST] = smaller(last, own[GAUGE_LEAST]);
-    own[GAUGE_MOST] = larger(last, own[GAUGE_MOST]);
+    own[OBSERVABLE_INTEGRAL] += dt * (0.5 * (first + last) + dt * (1. / 12) * (first_rate - last_rate));
+    own[OBSERVABLE_LEAST] = smaller(last, own[OBSERVABLE_LEAST]);
+    own[OBSERVABLE_MOST] = larger(last, own[OBSERVABLE_MOST]);
     const real reach = 0.5 * dt * (magnitude(first_rate) + magnitude(last_rate));
-    return (first_rate * last_rate < 0) & ((larger(first, last) + reach > own[GAUGE_MOST]) |
-                                           (smaller(first, last) - reach < own[GAUGE_LEAST]));
+    return (first_rate * last_rate < 0) & ((larger(first, last) + reach > own[OBSERVABLE_MOST]) |
+                                           (smaller(first, last) - reach < own[OBSERVABLE_LEAST]));
 }
 
 static Triggered find_triggered(const Triggers *triggers, const Driver *driver)
@@ -80,12 +80,12 @@ static Triggered find_triggered(const Triggers *triggers, const Driver *driver)
         if (triggers->space->drive_period) continue;
 
         const Move move = move_of(triggers->space, driver, vector, own + PLANE_ITEMS);
-        own[LONGEST_STRIDE] = pick(moved, larger(move.stride, own[LONGEST_STRIDE]), own[LONGEST_STRIDE]);
-        found.slow |= lanes_in(moved & (move.stride < triggers->short_stride) & (time >= own[SLOW_FROM]))
+        own[LONGEST_MOVE] = pick(moved, larger(move.distance, own[LONGEST_MOVE]), own[LONGEST_MOVE]);
+        found.slow |= lanes_in(moved & (move.distance < triggers->short_move) & (time >= own[SLOW_FROM]))
                       << first_lane;
         found.crossed |= lanes_in(moved & (move.height >= 0) & (move.height < move.climbed)) << first_lane;
-        if (triggers->gauge)
-            found.turned |= lanes_in(moved & follow_gauge(triggers, driver, vector, own)) << first_lane;
+        if (triggers->observable)
+            found.turned |= lanes_in(moved & follow_observable(triggers, driver, vector, own)) << first_lane;
         if (!triggers->control) continue;
         real *next = vector_in(triggers->control->record, vector) + LOCAL_NEXT_STEP;
         *next = pick(moved, smaller(LONGEST_TURN * interval / move.turn, *next), *next);

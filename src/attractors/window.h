@@ -1,4 +1,4 @@
-/* Evidence for a torus or for chaos, from samples at equal times over the last and longest part of an approach.
+/* Evidence for a torus or for chaos, from samples over the last and longest part of an approach.
  */
 #pragma once
 #include "attractors/fate.h"

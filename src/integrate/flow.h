@@ -27,7 +27,7 @@ typedef struct Flow {
     States trial; /* within a step */
     Rows step;
     Rows time_rounding; /* what the sum of the steps has lost; a drive would feel it after a million of them */
-    /* Splitting, and local control, keep the force at `now`, except in the lanes marked `changed`. */
+    /* Splitting keeps the force at `now`, and DOP853 the acceleration, except in the lanes marked `changed`. */
     Rows force, changed;
     unsigned retimed, moved;        /* vectors that hold a new step, and a new state */
     Rows stages;                    /* each lane's own weights of a splitting method, or of rkn12 */

@@ -245,6 +245,7 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
     probe_aim(&closer->probe, &search->varied, stepping.for_orbits, &stepping.scales, tolerance);
     /* An error of the orbit changes the flow by the frequency, or in an acceleration by its square. */
     const double frequency = stepping.scales.frequency;
+    family->surveyor.frequency = frequency;
     family->surveyor.least_speed = 100 * tolerance * frequency * MAX(frequency, 1);
     family->status = find_first_orbit(search, given, &first);
     if (family->status == STATUS_OK) follow_family(family, &first);

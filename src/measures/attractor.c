@@ -52,9 +52,9 @@ static void report_fate(const Report *report, Point *point, const Fate *fate)
     *result_of(slots, point, PERIOD) = fate->number[FATE_PERIOD];
     copy_numbers(result_of(slots, point, MEAN_OMEGA), fate->list[FATE_RATE], 2);
     if (fate->regime == REGIME_REST) copy_numbers(result_of(slots, point, REST_THETA), fate->x, 2);
-    *result_of(slots, point, SEPARATION_MIN) = fate->gauge.least;
-    *result_of(slots, point, SEPARATION_MEAN) = fate->gauge.mean;
-    *result_of(slots, point, SEPARATION_MAX) = fate->gauge.most;
+    *result_of(slots, point, SEPARATION_MIN) = fate->observable.least;
+    *result_of(slots, point, SEPARATION_MEAN) = fate->observable.mean;
+    *result_of(slots, point, SEPARATION_MAX) = fate->observable.most;
     *result_of(slots, point, FLOQUET_MAX) = fate->number[FATE_FLOQUET];
     *result_of(slots, point, LYAPUNOV) = fate->number[FATE_LYAPUNOV];
     *result_of(slots, point, T_SETTLE) = fate->number[FATE_TIME];

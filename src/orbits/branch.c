@@ -2,10 +2,10 @@
 #include "orbits/branch.h"
 #include "base/basics.h"
 
-/* An orbit is listed at least this often: in arclength, in radians of the tangent, and in steps. */
+/* An orbit is listed at least this often: in arclength and in radians of the tangent. */
 static const double LISTED_DISTANCE = 0.1;
 static const double LISTED_BEND = 0.1;
-enum { MOST_UNLISTED = 100, STEPS_TO_RECOVER = 16 };
+enum { STEPS_TO_RECOVER = 16 };
 
 /* A multiplier passes +1 or -1 where one of these vanishes. */
 enum { AT_PLUS_ONE, AT_MINUS_ONE, TESTS };
@@ -32,8 +32,7 @@ typedef struct {
     double earlier_slope[TESTS], earlier_distance; /* of the step before */
     int searching; /* steps to go until those that were shortened to look for events have regained their length
                     */
-    int unlisted;
-    double unlisted_distance, unlisted_bend; /* since the last orbit that was listed */
+    Unlisted unlisted;
     Station located[TESTS];
     Orbit doubled, direction;
 } Follower;
@@ -77,11 +76,16 @@ static double slope_over_step(const Continuation *continuation, int test)
            continuation->ahead.distance;
 }
 
-/* Whether a test function bends enough to have passed zero and come back within the step. */
+/* The multipliers of the two pendulums' swing against each other go round the circle with this. */
+static double spring_phase(const Orbit *orbit) { return orbit->period * sqrt(1 + 2 * orbit->pair.k); }
+
+/* Whether a test function bends or swings enough to have passed zero and come back within the step. */
 static bool may_hide_events(const Follower *follower)
 {
     const Continuation *continuation = &follower->continuation;
     const double distance = continuation->ahead.distance;
+    const double rotation = spring_phase(&continuation->ahead.orbit) - spring_phase(&continuation->here.orbit);
+    if (fabs(rotation) > LONGEST_ROTATION && !isnan(continuation->here.floquet.sum)) return true;
     for (int test = 0; follower->earlier_distance > 0 && distance > 1e-5 && test < TESTS; test++) {
         const double before = test_value(&continuation->here, &test);
         const double after = test_value(&continuation->ahead, &test);
@@ -185,21 +189,17 @@ static bool record_bifurcations(Follower *follower)
     return true;
 }
 
-/* A stiff spring's multipliers go round the circle hundreds of times, and each pass needs short steps.  They
- * add nothing to the curve, and so only some are listed and count towards max_steps. */
 static bool is_worth_listing(Follower *follower, bool has_event)
 {
     const Continuation *continuation = &follower->continuation;
-    follower->unlisted_distance += continuation->ahead.distance;
-    follower->unlisted_bend +=
+    follower->unlisted.length += continuation->ahead.distance;
+    follower->unlisted.bend +=
         acos(MIN(orbit_dot(&continuation->here.tangent, &continuation->ahead.tangent), 1));
     const bool is_searching = follower->searching-- > 0;
-    if (is_searching && !has_event && follower->unlisted_distance < LISTED_DISTANCE &&
-        follower->unlisted_bend < LISTED_BEND && ++follower->unlisted < MOST_UNLISTED)
+    if (is_searching && !has_event && follower->unlisted.length < LISTED_DISTANCE &&
+        follower->unlisted.bend < LISTED_BEND && ++follower->unlisted.steps < MOST_UNLISTED)
         return false;
-    follower->unlisted = 0;
-    follower->unlisted_distance = 0;
-    follower->unlisted_bend = 0;
+    follower->unlisted = (Unlisted){0};
     return true;
 }
 
@@ -244,6 +244,7 @@ static void follow_one(Follower *follower)
     follower->noted = 0;
     follower->earlier_distance = 0;
     follower->searching = 0;
+    follower->unlisted = (Unlisted){0};
     note(follower, &continuation->here.orbit, continuation->here.floquet);
     bool moving = true;
     while (moving && follower->noted < follower->request->max_steps) {
@@ -259,6 +260,7 @@ static void follow_one(Follower *follower)
         follower->earlier_distance = continuation->ahead.distance;
         moving = continuation_accept(continuation);
     }
+    if (follower->unlisted.steps) note(follower, &continuation->here.orbit, continuation->here.floquet);
     if (follower->noted < follower->request->max_steps)
         flag(follower, STATUS_STALLED);
     else

@@ -18,27 +18,33 @@ static bool is_trapped(const Point *point, Fate *fate)
 }
 
 /* Its multipliers pair up with products below 1, so no orbit gives birth to a torus, and none is looked for. */
-static const Theory theory = {.is_trapped = is_trapped, .has_no_tori = true, .gauge = (const double[]){1, -1}};
+static const Theory theory = {
+    .is_trapped = is_trapped, .has_no_tori = true, .observable = (const double[]){1, -1}};
 
 static void forget_regime(Fate *fate)
 {
     fate->regime = REGIME_UNDECIDED;
-    fate->number[FATE_LYAPUNOV] = NAN;
-    fate->gauge = (Excursion){NAN, NAN, NAN};
+    for (int i = 0; i < FATE_NUMBERS; i++)
+        if (i != FATE_TIME) fate->number[i] = NAN;
+    fate->list[FATE_TURNS][0] = NAN;
+    fate->observable = (Excursion){NAN, NAN, NAN};
     for (int i = 0; i < 2; i++) fate->list[FATE_RATE][i] = NAN;
 }
 
-/* Chaos also needs power, which only a mean torque gives. */
+/* Chaos also needs power, which only a mean torque gives.  However weak, a spring lets the two turn only
+ * together. */
 static void complete(Approach *approach)
 {
     const Pair pair = pair_with(approach->point->coefficient);
     Fate *fate = &approach->fate;
     const double window = approach->max_time - window_opens_at(approach);
     const bool may_be_chaotic = pair.I != 0 && window > MAX(SHORTEST_WINDOW, DAMPING_TIMES / pair.damping);
-    if (fate->regime == REGIME_QUASIPERIODIC || (fate->regime == REGIME_CHAOTIC && !may_be_chaotic))
+    const bool winds_up =
+        fate->regime == REGIME_PERIODIC && fate->list[FATE_TURNS][0] != fate->list[FATE_TURNS][1];
+    if (winds_up || fate->regime == REGIME_QUASIPERIODIC || (fate->regime == REGIME_CHAOTIC && !may_be_chaotic))
         forget_regime(fate);
     const double separation = fate->x[0] - fate->x[1];
-    if (fate->regime == REGIME_REST) fate->gauge = (Excursion){separation, separation, separation};
+    if (fate->regime == REGIME_REST) fate->observable = (Excursion){separation, separation, separation};
 }
 
 /* One pendulum of an uncoupled pair, beside a partner that hangs still. */
@@ -100,6 +106,7 @@ bool find_pair_fates(const Solver *solver, Approach *approaches, int count)
     const bool done = !arena.failed && find_fates(solver, &theory, runs, filled);
     const Approach *run = runs;
     for (Approach *pair = approaches; done && pair < approaches + count; run += is_uncoupled(pair++) ? 2 : 1) {
+        pair->stepping = run->stepping;
         if (is_uncoupled(pair))
             join_singles(run, &pair->fate);
         else
@@ -136,11 +143,12 @@ bool is_same_pair_attractor(Probe *probe, const Fate *a, const Fate *b)
     if (probe->point->coefficient[COUPLING] == 0)
         return same_speeds; /* one pendulum has at most one rest and one run */
     if (a->regime == REGIME_CHAOTIC) {
-        const double width = 2 * MAX(amplitude_in(a->gauge), amplitude_in(b->gauge));
+        const double width = 2 * MAX(amplitude_in(a->observable), amplitude_in(b->observable));
         return near(speed_a[0], speed_b[0], 0.2 * fabs(speed_a[0])) &&
-               near(a->gauge.mean, b->gauge.mean, 0.1 * width);
+               near(a->observable.mean, b->observable.mean, 0.1 * width);
     }
     if (a->regime == REGIME_REST && !near(remainder(a->x[0] - b->x[0], TWO_PI), 0, 1e-6)) return false;
     return same_speeds && a->list[FATE_TURNS][0] == b->list[FATE_TURNS][0] &&
-           near(a->gauge.mean, b->gauge.mean, 1e-4) && near(a->gauge.most, b->gauge.most, 1e-3);
+           near(a->observable.mean, b->observable.mean, 1e-4) &&
+           near(a->observable.most, b->observable.most, 1e-3);
 }

@@ -2,7 +2,8 @@
 #pragma once
 #include "attractors/fate.h"
 
-/* As find_fates().  The damping is above zero, and each fate's gauge is the separation, theta1 - theta2. */
+/* As find_fates().  The damping is above zero, and each fate's observable is the separation, theta1 - theta2.
+ */
 bool find_pair_fates(const Solver *solver, Approach *approaches, int count);
 
 /* Maps a place in the cube [0, 1)^4 into a box of states that holds every attractor. */

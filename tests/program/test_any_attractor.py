@@ -228,3 +228,16 @@ def test_a_slow_approach_beside_a_bifurcation_is_no_torus(drive, frequency):
     """The mean rate is locked to the drive, and damping shrinks every area, so no closed curve can last."""
     study = {"model": DRIVEN, "parameters": {"A": drive, "W": frequency}, "start": {"phi": 0.2}}
     assert sweep(study | {"measure": ["attractor"]})["regime"] in ("periodic", "undecided")
+
+
+def test_a_branch_may_leave_equal_dampings_behind():
+    model = {
+        "coordinates": ["x", "y"],
+        "parameters": {"c": 0.2},
+        "equations": ["x'' + 0.2 * x' + x = cos(2 * t)", "y'' + c * y' + y = cos(2 * t)"],
+        "drive_period": "pi",
+    }
+    result = sweep({"model": model, "measure": {"branch": {"vary": "c", "to": 30, "of": "y"}}})
+    assert (result["status"], events_of(result)) == ("ok", ["end"])
+    along = np.isfinite(result["branch_value"][0])
+    assert_close(result["branch_amplitude"][0, along], 1 / np.hypot(3, 2 * result["branch_value"][0, along]), 1e-7)

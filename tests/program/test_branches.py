@@ -124,3 +124,11 @@ def test_a_typed_fold_beside_a_doubling_is_that_of_the_built_in_pair():
     typed, built_in = typed_branch(parameters, 4), branch(parameters, to=0)
     assert kinds(typed) == kinds(built_in) == ["period_doubling", "period_doubling", "fold", "max_period"]
     assert_close(typed["event_value"][:4], built_in["event_value"][:4], 1e-7)
+
+
+def test_steps_do_not_fall_in_with_the_swing_of_a_stiff_spring():
+    """SciPy has the sum of two multipliers at -1.03 for the period 29.5, beyond a doubling."""
+    result = branch({"I": 1.2, "Ic": 0.3, "k": 5}, {"omega": 2}, to=0, max_period=31)
+    doublings = result["event_period"][result["event_kind"] == "period_doubling"]
+    assert ((doublings > 29.3) & (doublings < 29.5)).any()
+    assert ((doublings > 29.5) & (doublings < 29.7)).any()

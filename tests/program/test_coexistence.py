@@ -59,3 +59,9 @@ def test_a_box_takes_the_place_of_the_pairs_own_and_the_start_fills_it_in():
     assert list(result["basin_regime"][0]) == ["rest", "periodic"]
     assert list(result["basin_fraction"][0]) == [1, 1]
     assert result.messages == ""
+
+
+def test_uncoupled_pendulums_rest_or_run_each_for_itself():
+    result = coexistence({"I": 0.8, "Ic": 0.05, "k": 0}, starts=256)
+    assert (result["attractor_count"], result["undecided_fraction"]) == (4, 0)
+    assert sorted(result["basin_regime"][:4]) == ["rest", "uncoupled", "uncoupled", "uncoupled"]

@@ -148,3 +148,17 @@ def test_an_attractor_is_not_reached_by_steps_that_the_motion_outpaces():
 def test_an_exponent_is_not_given_where_the_angles_have_no_digits():
     study = {"model": "pair", "start": {"theta": 1e15}, "solver": {"step": 0.01}, "measure": ["lyapunov"]}
     assert sweep(study)["status"] == "diverged"
+
+
+@pytest.mark.parametrize("k", [1e-15, 1e-11, 1e-8])
+def test_a_spring_that_is_still_winding_up_has_no_orbit(k):
+    study = {"model": "pair", "parameters": {"I": 0.5, "Ic": 1, "k": k}, "measure": ["attractor"]}
+    result = sweep(study)
+    assert result["regime"] == "undecided"
+    assert np.isnan([result["period"], result["tumbles"], result["floquet_max"]]).all()
+
+
+def test_a_period_of_a_quarter_of_max_time_is_found():
+    """An overdamped pendulum turns in 2 pi damping / sqrt(I^2 - 1)."""
+    study = {"model": "pair", "parameters": {"I": 1.0001, "damping": 10, "k": 0.5}, "measure": ["attractor"]}
+    assert_close(sweep(study)["period"], 20 * np.pi / np.sqrt(1.0001**2 - 1), 0.1)
