@@ -5,7 +5,7 @@
 #include "engine/sweep.h"
 #include <stdlib.h>
 
-static const double LONG_TILE = 0.25, SHORT_TILE = 0.02; /* nominal seconds */
+static const double LONG_TILE = 0.25, SHORT_TILE = 0.02, CHEAP_POINT = 2e-6; /* nominal seconds */
 /* The nominal seconds of a point in the first round: a block of such points takes a second. */
 static const double FIRST_PATIENCE = 1.0 / MAX_LANES, PATIENCE_GROWTH = 8;
 enum {
@@ -139,10 +139,11 @@ static bool compute_lines(const Selection *selection)
 }
 
 /* The points or lines that are computed together, in batches of equal size.  A small batch stays in the cache.
- * A measure that drives its own runs wants a large one, since its lanes run dry at the end of each. */
+ * A measure that drives its own runs wants a large one, since its lanes run dry at the end of each.  So do
+ * costly points, whose second runs then fill their blocks. */
 static int batch_size(const Study *study, int64_t lines)
 {
-    int64_t bytes = SMALL_BATCH_BYTES;
+    int64_t bytes = study->point_seconds < CHEAP_POINT ? SMALL_BATCH_BYTES : LARGE_BATCH_BYTES;
     for (int i = 0; i < study->measure_count; i++)
         if (!shares_trajectory(study->measures[i].measure)) bytes = LARGE_BATCH_BYTES;
     const int64_t numbers = study->value_count + study->layout.result_count + 6 * study->system.size + 32;
