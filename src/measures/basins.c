@@ -119,7 +119,7 @@ bool evaluate_basins(const Batch *batch, const BasinRules *rules)
             const Point *point = batch->points[first + i / starts];
             const Settings given = options_of(batch->slots, point);
             double state[2 * MAX_ITEMS];
-            double cube[MAX_ITEMS];
+            double cube[MAX_ITEMS] = {0};
             for (int j = 0; j < sample.dimensions; j++) cube[j] = cube_sample_at(&sample, i % starts, j);
             if (in_box)
                 place_in_box(system, point, setting_list(given, START_BOX), cube, state);

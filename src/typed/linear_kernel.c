@@ -210,9 +210,9 @@ static mask only_swings(const Twin *twin, const real *forces, real damping)
 {
     const double rounding = 1e-14;
     const int n = twin->system.size;
-    const real *column[MOST_MATRIX_ITEMS];
+    real column[MOST_MATRIX_ITEMS][MOST_MATRIX_ITEMS / 2] = {0};
     for (int item = 0; item < twin->items; item++)
-        column[place_of_item(&twin->system, item)] = forces + (ptrdiff_t)(1 + item) * n;
+        for (int i = 0; i < n; i++) column[place_of_item(&twin->system, item)][i] = forces[(1 + item) * n + i];
     mask swings = damping >= 0;
     for (int i = 0; i < n; i++) {
         real others = splat(0);

@@ -149,7 +149,9 @@ def peers(options):
 
 def typed(options):
     columns = ["workload", "built in, µs", "typed, µs", "speed of the typed", "points that agree"]
-    table = Table("Typed against built in", columns, "`fastest` at 1e-06; the whole command, with a filled cache.")
+    table = Table(
+        "Typed against built in", columns, "`fastest` at 1e-06; the whole command, with a filled cache."
+    )
     side = 64 if options.quick else 256
     solver = {"method": "fastest"}
     contests = [

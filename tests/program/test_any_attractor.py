@@ -223,7 +223,9 @@ def test_the_map_does_not_claim_a_method_that_was_not_used():
     assert "method has no effect without a step" in result.messages
 
 
-@pytest.mark.parametrize(("drive", "frequency"), [(1.9396984924623115, 0.785929648241206), (1.736180904522613, 0.44221105527638194)])
+@pytest.mark.parametrize(
+    ("drive", "frequency"), [(1.9396984924623115, 0.785929648241206), (1.736180904522613, 0.44221105527638194)]
+)
 def test_a_slow_approach_beside_a_bifurcation_is_no_torus(drive, frequency):
     """The mean rate is locked to the drive, and damping shrinks every area, so no closed curve can last."""
     study = {"model": DRIVEN, "parameters": {"A": drive, "W": frequency}, "start": {"phi": 0.2}}
@@ -240,4 +242,6 @@ def test_a_branch_may_leave_equal_dampings_behind():
     result = sweep({"model": model, "measure": {"branch": {"vary": "c", "to": 30, "of": "y"}}})
     assert (result["status"], events_of(result)) == ("ok", ["end"])
     along = np.isfinite(result["branch_value"][0])
-    assert_close(result["branch_amplitude"][0, along], 1 / np.hypot(3, 2 * result["branch_value"][0, along]), 1e-7)
+    assert_close(
+        result["branch_amplitude"][0, along], 1 / np.hypot(3, 2 * result["branch_value"][0, along]), 1e-7
+    )
