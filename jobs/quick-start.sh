@@ -9,6 +9,7 @@ want_build_tools
 install_missing_packages
 install_fast_deflate
 install_vector_maths
+install_csv_reader
 install_python_packages --editable ./analysis
 build_in build
 

@@ -55,6 +55,12 @@ install_vector_maths() {
     install_missing_packages || say "Going on; exp, log and pow in typed models will be slower"
 }
 
+# And without libcsv, which reads the CSV files that an axis may name.
+install_csv_reader() {
+    can_configure -DPENDSWEEP_CSV=ON || missing_packages+=(libcsv-dev)
+    install_missing_packages || say "Going on; axes cannot be read from CSV files"
+}
+
 # Fails, naming the packages, where they cannot be installed.
 install_missing_packages() {
     ((${#missing_packages[@]})) || return 0

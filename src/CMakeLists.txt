@@ -67,6 +67,11 @@ if(TARGET system::isal)
   endforeach()
 endif()
 
+if(TARGET system::csv)
+  target_link_libraries(study PRIVATE system::csv)
+  target_compile_definitions(study PRIVATE PENDSWEEP_CSV)
+endif()
+
 if(TARGET system::sleef)
   foreach(isa ${instruction_sets})
     target_link_libraries(expr_${isa} PRIVATE system::sleef)

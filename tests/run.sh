@@ -10,6 +10,7 @@ can_configure -DPENDSWEEP_TESTS=ON || missing_packages+=(libcmocka-dev)
 install_missing_packages
 install_fast_deflate
 install_vector_maths
+install_csv_reader
 
 want_command ncdump netcdf-bin
 want_command cdo cdo

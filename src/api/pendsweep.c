@@ -143,8 +143,8 @@ pendsweep_code pendsweep_evaluate(const pendsweep_study *handle, const double *c
         const Solver solver = solver_for(study, NULL);
         const unsigned usable = study_place(study, coordinates, made->point);
         done = evaluate_points(study, &solver, made->point, &usable, 1);
-        made->point->results[status_output(&study->layout)->slot] = made->point->status;
-        round_as_stored(&study->layout, made->point->results);
+        made->point->results[status_output(&study->measured)->slot] = made->point->status;
+        round_as_stored(&study->measured, made->point->results);
     }
     if (!done) pendsweep_point_free(made);
     *point = done ? made : NULL;
@@ -161,7 +161,7 @@ const char *pendsweep_point_status(const pendsweep_point *point) { return status
 
 const double *pendsweep_point_values(const pendsweep_point *point, const char *variable, size_t *count)
 {
-    const Layout *layout = &point->study->layout;
+    const Layout *layout = &point->study->measured;
     for (const Output *output = layout->outputs; output < layout->outputs + layout->output_count; output++) {
         if (!same_text(output->variable.name, variable)) continue;
         if (count) *count = (size_t)output->length;

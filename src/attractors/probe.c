@@ -18,6 +18,7 @@ void probe_create(Probe *probe, const Solver *solver, Arena *arena)
         probe->spot[kind] = (States){.vectors = 1,
                                      .size = system->size,
                                      .coordinates = coordinates,
+                                     .system = system,
                                      .coefficient = rows_take(arena, system->isa, system->coefficients),
                                      .time = rows_take(arena, system->isa, 1),
                                      .q = rows_take(arena, system->isa, coordinates),
@@ -67,8 +68,8 @@ static void read_rates(const Probe *probe, int kind, int lane, int part, double 
     for (int i = 0; i < space->size; i++) {
         const double v = *cell(probe->spot[kind].v, first + i, lane);
         if (i < space->second_order) rates[i] = v;
-        rates[space->second_order + i] =
-            *cell(probe->force[kind], first + i, lane) - probe->point->coefficient[DAMPING] * v;
+        const double damping = probe->point->coefficient[place_of_damping(probe->spot[kind].system, i)];
+        rates[space->second_order + i] = *cell(probe->force[kind], first + i, lane) - damping * v;
     }
 }
 

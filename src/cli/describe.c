@@ -98,7 +98,8 @@ static Phrase allowed_values(const Setting *setting)
 static void print_settings(Page *page, const char *heading, const Setting *settings, const Measure *measure)
 {
     static const char *const kinds[] = {"real", "whole", "word", "words", "expression", "expressions", "box"};
-    static const char *const shapes[] = {"single", "per_body", "range"};
+    static const char *const shapes[] = {"single", "per_body", "range", "per_spring"};
+    static const char *const repetitions[] = {"", ", per body", "", ", per spring"};
     enter(page, heading, '[');
     if (!page->json && page->in_full && settings->name) text_add(&page->text, "    %s:\n", heading);
     for (const Setting *s = settings; page->in_full && s->name; s++) {
@@ -111,7 +112,7 @@ static void print_settings(Page *page, const char *heading, const Setting *setti
                      s->required    ? "required"
                      : *preset.text ? preset.text
                                     : "-",
-                     units.text, s->meaning, s->shape == PER_BODY ? ", per body" : "", allowed.text);
+                     units.text, s->meaning, repetitions[s->shape], allowed.text);
         enter(page, NULL, '{');
         field(page, "name", s->name);
         field(page, "meaning", s->meaning);

@@ -132,7 +132,7 @@ void summarise_job(const Job *job, const Study *study)
     const Progress *progress = &job->progress;
     const char *output = job->output.text;
     const double seconds = wall_seconds() - job->began;
-    const Phrase points = phrase("%lld point%s, %s", (long long)progress->total,
+    const Phrase points = phrase("%lld %s%s, %s", (long long)progress->total, progress->thing,
                                  progress->total == 1 ? "" : "s", describe_failures(progress->counts).text);
     if (!job->request.show) return;
     end_progress();

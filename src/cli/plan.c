@@ -14,17 +14,35 @@ static const Option options[] = {
 /* What rank 0 is taken to put through in a second; docs/clusters.md has the measurement. */
 static const double MASTER_BYTES_A_SECOND = 500e6;
 
-static void print_size(const Study *study, const Tiling *tiling)
+static void print_axis(const Axis *axis)
 {
-    const Layout *layout = &study->layout;
-    const double work = work_bytes(study, tiling);
-    const double map = map_bytes(study, tiling);
-    printf("study: %s\npoints: %lld\n", study->title, (long long)study->grid.points * layout->directions);
-    for (const Axis *axis = study->grid.axes; axis < study->grid.axes + study->grid.rank; axis++)
+    if (!axis->column_count) {
         printf("axis %s: %lld values from %g to %g%s\n", axis->name, (long long)axis->count,
                axis_value(axis, 0), axis_value(axis, axis->count - 1),
                same_text(axis->units, "1") ? "" : phrase(" %s", axis->units).text);
-    printf("tiles: %lld, of up to %lld points\n", (long long)tiling->tiles, (long long)tiling->tile_points);
+        return;
+    }
+    printf("axis %s: %lld cases of", axis->name, (long long)axis->count);
+    for (int i = 0; i < axis->column_count; i++) printf("%s %s", i ? "," : "", axis->columns[i].name);
+    printf("\n");
+}
+
+static void print_size(const Study *study, const Tiling *tiling)
+{
+    const Layout *layout = &study_as_finished(study, 1)->layout;
+    const double work = work_bytes(study, tiling);
+    const double map = map_bytes(study, tiling);
+    printf("study: %s\npoints: %lld\n", study->title, (long long)study->grid.points * layout->directions);
+    for (int i = 0; i < study->grid.rank; i++) print_axis(&study->grid.axes[i]);
+    if (study->reduction)
+        printf("reduce: %lld summaries over %s, computed in %lld parts of up to %lld points\n",
+               (long long)layout->grid.points, last_axis(study)->name, (long long)tiling->points,
+               (long long)MIN(study->reduction->part_points, last_axis(study)->count));
+    if (study->threshold)
+        printf("threshold: %lld searches along %s, which make the points of the map\n",
+               (long long)tiling->points, last_axis(study)->name);
+    printf("tiles: %lld, of up to %lld %ss\n", (long long)tiling->tiles, (long long)tiling->tile_points,
+           thing_counted(study));
     printf("stored: %d variable%s in %s precision, %.0f bytes a point\n", layout->output_count,
            layout->output_count > 1 ? "s" : "", layout->single_precision ? "single" : "double",
            bytes_per_point(layout) / layout->directions);
@@ -66,14 +84,15 @@ static bool report(Study *study, bool dedicated_master, Error *error)
     print_size(study, &tiling);
     CostEstimate cost;
     if (!estimate_cost(study, compressed_size, &cost, error)) return false;
+    if (study->reduced) cost.map_bytes = map_bytes(study, &tiling); /* the sample holds only parts */
     if (cost.lower_bound) {
         printf("core-hours: more than %.3g (a tile of the sample did not end in time)\n", cost.seconds / 3600);
         printf("cores: up to %lld, one for each tile\n", (long long)tiling.tiles);
     } else {
         printf("map: about %s, compressed\n", readable_bytes(cost.map_bytes + HEADER_ROOM).text);
-        printf("core-hours: %.3g +/- %.2g (%s on one core with %s, measured on %lld points)\n",
+        printf("core-hours: %.3g +/- %.2g (%s on one core with %s, measured on %lld %ss)\n",
                cost.seconds / 3600, cost.uncertainty / 3600, readable_time(cost.seconds).text,
-               isa_names[study->system.isa], (long long)cost.points);
+               isa_names[study->system.isa], (long long)cost.points, thing_counted(study));
         print_cores(&cost, &tiling, work_bytes(study, &tiling), dedicated_master);
     }
     if (study->carry)

@@ -48,7 +48,7 @@ static void announce_stage(const Progress *progress)
     end_progress();
     if (progress->stage == STAGE_CHECKING && large) fputs("checking the saved tiles\n", stderr);
     if (progress->stage == STAGE_COMPUTING)
-        fprintf(stderr, "computing %lld points %s%s\n", (long long)progress->total - resumed,
+        fprintf(stderr, "computing %lld %ss %s%s\n", (long long)progress->total - resumed, progress->thing,
                 describe_team(progress).text,
                 resumed ? phrase("; resuming, with %lld already saved", resumed).text : "");
     if (progress->stage == STAGE_COMPRESSING && (large || progress->finish_resumed > 0))
@@ -68,8 +68,9 @@ static void print_share(const Progress *progress, bool terminal)
         computing ? (double)progress->resumed / (double)progress->total : progress->finish_resumed;
     const Phrase left = share > before ? readable_time(progress->stage_seconds * (1 - share) / (share - before))
                                        : phrase("unknown time");
-    const Phrase what = computing ? phrase(", %lld of %lld points", (long long)done, (long long)progress->total)
-                                  : phrase(" compressed");
+    const Phrase what =
+        computing ? phrase(", %lld of %lld %ss", (long long)done, (long long)progress->total, progress->thing)
+                  : phrase(" compressed");
     if (terminal) fprintf(stderr, "\r[%-*.*s] ", WIDTH, (int)(share * WIDTH), "########################");
     fprintf(stderr, "%.1f %%%s, %s remaining%s", 100 * share, what.text, left.text, terminal ? "\033[K" : "\n");
     bar_is_showing = terminal;

@@ -15,9 +15,9 @@ static void print_status(const MapFile *file, const int64_t *counts, bool runnin
                         : done == points ? "uncompressed"
                                          : "stopped";
     if (!json) {
-        printf("%s: %s\n%s: %lld of %lld points done (%.1f %%), %s\n", file->path, file->study->title, state,
-               (long long)done, (long long)points, points ? 100 * (double)done / (double)points : 100,
-               describe_failures(counts).text);
+        printf("%s: %s\n%s: %lld of %lld %ss done (%.1f %%), %s\n", file->path, file->study->title, state,
+               (long long)done, (long long)points, thing_counted(file->study),
+               points ? 100 * (double)done / (double)points : 100, describe_failures(counts).text);
         if (tiling->shards > 1) printf("shard %d/%d\n", tiling->shard, tiling->shards);
         return;
     }

@@ -38,6 +38,10 @@ static Study *load(const char *path, StudyOptions wanted, Error *error)
     if (map.study) wanted.map_format = map.study->map_format;
     Study *study = map.study ? study_parse(path, map.study->text, strlen(map.study->text), wanted, error)
                              : study_read(path, wanted, error);
+    if (study && map.study && !map_load_cases(path, study, error)) {
+        study_free(study);
+        study = NULL;
+    }
     study = study_bind(study, error);
     const Isa saved = index_of(map.provenance.isa, isa_names);
     if (study) study->system.isa = saved >= 0 && saved < isa && !isa_is_forced() ? saved : isa;
@@ -67,6 +71,13 @@ static bool read_coordinate(const Study *study, const char *const *names, const 
     if (!equals) return REFUSE(error, "--at: '%.60s' is not AXIS=VALUE; write for example --at k=2", text);
     const Phrase name = phrase("%.*s", (int)(equals - text), text);
     const int index = index_of_word(name.text, names);
+    for (int i = 0; index < 0 && i < study->name_count; i++) {
+        const char *list = study->grid.axes[study->named[i]->dimension].name;
+        if (same_text(study->named[i]->name, name.text))
+            return REFUSE(error,
+                          "--at: %s belongs to the cases of '%s'; choose one by its number, as in --at %s=0",
+                          name.text, list, list);
+    }
     if (index < 0)
         return REFUSE(error, "--at: unknown axis '%.60s'; %s", name.text, suggest(name.text, names).text);
     if (index == study->grid.rank) {
@@ -79,7 +90,9 @@ static bool read_coordinate(const Study *study, const char *const *names, const 
     if (!read_value("--at", equals + 1, axis->in_degrees, value, error)) return false;
     const double nearest = axis_value(axis, axis_nearest(axis, *value));
     if (fabs(nearest - *value) <= 1e-12 * MAX(fabs(nearest), fabs(axis_value(axis, 0)))) *value = nearest;
-    return true;
+    return !axis->column_count || *value == nearest ||
+           REFUSE(error, "--at: '%s' has no case %g; they are numbered from 0 to %g", axis->name, *value,
+                  axis->to);
 }
 
 static bool read_request(const Study *study, const Arguments *arguments, TraceRequest *request, Error *error)

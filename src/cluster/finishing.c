@@ -81,7 +81,11 @@ FinishOutcome master_finish(Master *master, const Provenance *provenance, uint32
     Finish *finish = &master->finish;
     Progress *progress = master->progress;
     Error why;
-    if (!finish_open(finish, master->output.map.text, master->study, provenance, source, &why)) {
+    const Study *study = master->worker.shop.source.chunking.study;
+    const Tiling *tiling = &provenance->tiling;
+    Provenance own = *provenance;
+    own.tiling = tiling_of(study, tiling->tile_points, tiling->shard, tiling->shards);
+    if (!finish_open(finish, master->output.map.text, study, &own, source, &why)) {
         finish_discard(finish);
         master_fail(master, &why);
         return FINISH_ENDED_EARLY;
@@ -92,6 +96,8 @@ FinishOutcome master_finish(Master *master, const Provenance *provenance, uint32
     if (write_slabs(master) && read_back(master)) {
         if (!publish_map(master, source)) return FINISH_ENDED_EARLY;
         memcpy(progress->counts, finish->record.counts, sizeof progress->counts);
+        progress->total = points_done(progress->counts);
+        progress->thing = thing_counted(study);
         progress->stage = STAGE_FINISHED;
         master->failed = false; /* a rank lost at the last moment no longer matters */
         return FINISH_PUBLISHED;

@@ -15,14 +15,15 @@ static void lead_team(Master *master, ShardSet *set)
                            .map_format = set->study->map_format,
                            .tiling = set->tiling,
                            .shards = set->tiling.shards,
+                           .is_reduced = set->source != set->study,
                            .shard_fingerprint = set->fingerprint};
     Buffer briefing = {0};
     buffer_add(&briefing, &head, offsetof(Briefing, texts));
     buffer_add(&briefing, set->study->text, strlen(set->study->text) + 1);
     for (int i = 0; i < head.shards; i++) buffer_add(&briefing, set->paths[i], strlen(set->paths[i]) + 1);
-    const SlabSource source = {.chunking = chunking_of(set->study, set->tiling.tile_points),
-                               .shards = set->paths,
-                               .shard_tiling = set->tiling};
+    SlabSource source = slab_source(set->source, set->tiling.tile_points, 1);
+    source.shards = set->paths;
+    source.shard_tiling = set->tiling;
     master_lead(master, &briefing, source, lead_merge, set);
     buffer_free(&briefing);
 }
@@ -47,7 +48,7 @@ static bool merge_set(Master *master, ShardSet *set)
     if (master->output.already_finished) return true;
     if (!may_replace_work_file(master, &provenance->tiling)) return false;
     history_add(provenance->history, sizeof provenance->history, master->request->output.command);
-    progress->total = set->study->grid.points * set->study->layout.directions;
+    progress->total = set->source->layout.grid.points * set->study->layout.directions;
     lead_team(master, set);
     if (progress->stage == STAGE_FINISHED)
         unlink(master->output.part.text);

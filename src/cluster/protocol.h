@@ -35,18 +35,20 @@ typedef struct {
     Error refusal;
 } Hello;
 
-enum { PROTOCOL_VERSION = 2 };
+enum { PROTOCOL_VERSION = 3 };
 
 typedef struct {
     Route route;
     int map_format;   /* which says how to read the study */
     Tiling tiling;    /* of the work file, or of shard 0 */
     int shards;       /* to merge; 0 in a run */
+    bool is_reduced;  /* the shard is a whole map already */
     TileAddress work; /* in a run */
     uint32_t shard_fingerprint;
     Isa isa;
-    size_t object_size;
-    char texts[]; /* the study, and then each shard's path or a typed model's compiled kernels */
+    size_t cases_size, object_size;
+    char texts[]; /* in a run the stored columns of cases; the study; and then each shard's path or a typed
+                     model's compiled kernels */
 } Briefing;
 
 typedef struct {

@@ -143,19 +143,27 @@ static void lead_team(Master *master, Work *work)
     const Study *study = master->study;
     const bool is_unsafe = request->route == ROUTE_AUTO && !allows_shared_writing(work->tiles.descriptor);
     const Buffer object = study_kernel_object(study);
+    Axis *columns[MAX_COLUMNS];
+    const int stored = master->link->size > 1 ? study_stored_columns(study, columns) : 0;
+    size_t cases_size = 0;
+    for (int i = 0; i < stored; i++) cases_size += sizeof(double) * (size_t)columns[i]->count;
     const Briefing head = {.route = is_unsafe ? ROUTE_MASTER : request->route,
                            .map_format = study->map_format,
                            .tiling = *work_tiling(work),
                            .work = work->tiles.address,
                            .isa = study->system.isa,
+                           .cases_size = cases_size,
                            .object_size = object.size};
     Buffer briefing = {0};
     buffer_add(&briefing, &head, offsetof(Briefing, texts));
+    for (int i = 0; i < stored; i++)
+        buffer_add(&briefing, columns[i]->values, sizeof(double) * (size_t)columns[i]->count);
     buffer_add(&briefing, study->text, strlen(study->text) + 1);
     buffer_add(&briefing, object.bytes, object.size);
     master->tile_states = calloc((size_t)head.tiling.tiles, 1);
     briefing.failed |= !master->tile_states;
-    const SlabSource source = {.chunking = chunking_of(study, head.tiling.tile_points), .work = &work->tiles};
+    SlabSource source = slab_source(study, head.tiling.tile_points, head.tiling.shards);
+    source.work = &work->tiles;
     master_lead(master, &briefing, source, lead_run, work);
     buffer_free(&briefing);
 }
@@ -168,24 +176,31 @@ static void say_what_is_saved(const Master *master, const Work *work)
         progress->stage == STAGE_COMPRESSING
             ? phrase("all points are saved in %.300s, and %.0f %% of the map is finished", work->header.path,
                      floor(100 * progress->finish_share))
-            : phrase("%lld of %lld points are saved in %.300s", (long long)points_done(progress->counts),
-                     (long long)progress->total, work->header.path);
+            : phrase("%lld of %lld %ss are saved in %.300s", (long long)points_done(progress->counts),
+                     (long long)progress->total, progress->thing, work->header.path);
     const char *of_long_lines = "a carried line is saved only when it is whole, there and back, and none was: "
                                 "raise the time limit, or give "
                                 "the carried axis fewer values or the points a shorter time";
+    if (master->study->threshold)
+        of_long_lines = "a threshold is saved only once it is found, and none was: raise the time limit, or "
+                        "give its axis fewer values";
+    if (master->study->reduction)
+        of_long_lines =
+            "a part of the reduced axis is saved only when it is whole, and none was: raise the time limit";
+    const bool has_lines = master->study->carry || master->study->threshold || master->study->reduction;
     if (master->failed && cause.outcome != OUTCOME_STOPPED)
         error_set(master->error, cause.outcome,
                   "%.800s; what was saved is kept, and the same command resumes it", cause.message);
     else
         master_explain_end(master, saved.text,
-                           master->study->carry && progress->stage == STAGE_COMPUTING && !master->failed
-                               ? of_long_lines
-                               : NULL);
+                           has_lines && progress->stage == STAGE_COMPUTING && !master->failed ? of_long_lines
+                                                                                              : NULL);
 }
 
 static bool run_work(Master *master, Work *work)
 {
     Progress *progress = master->progress;
+    progress->thing = thing_counted(master->study);
     progress->total = points_that_are_ours(work_tiling(work)) * master->study->layout.directions;
     lead_team(master, work);
     if (progress->stage == STAGE_FINISHED) {

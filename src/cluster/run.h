@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     Stage stage;
     double stage_seconds;
+    const char *thing;                   /* that is counted: "point", or the "part" of a reduced axis */
     int64_t total, counts[STATUS_COUNT]; /* points; each direction of `carry` counts */
     int64_t resumed;                     /* of those, saved by earlier runs */
     double finish_share, finish_resumed; /* from 0 to 1 */

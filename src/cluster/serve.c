@@ -73,21 +73,31 @@ static bool find_shards(Server *server)
     return fingerprint_of_files(server->shards, briefing->shards) == briefing->shard_fingerprint;
 }
 
+static void adopt_cases(Study *study, const double *values)
+{
+    Axis *columns[MAX_COLUMNS];
+    for (int i = 0, count = study_stored_columns(study, columns); i < count; values += columns[i++]->count)
+        columns[i]->values = values;
+}
+
 static bool set_up_workshop(Server *server, Error *error)
 {
     const Briefing *briefing = server->briefing;
     Workshop *shop = &server->worker.shop;
     shop->link = server->link;
     shop->tiling = briefing->tiling;
-    shop->study = study_parse("the master's study", briefing->texts, strlen(briefing->texts),
+    const char *text = briefing->texts + briefing->cases_size;
+    shop->study = study_parse("the master's study", text, strlen(text),
                               (StudyOptions){.map_format = briefing->map_format}, error);
-    if (!briefing->shards) shop->study = study_bind(shop->study, error); /* a merge computes nothing */
+    if (shop->study && !briefing->shards) { /* a merge computes nothing */
+        adopt_cases(shop->study, (const double *)briefing->texts);
+        shop->study = study_bind(shop->study, error);
+    }
     if (!shop->study) return false;
     shop->study->system.isa = briefing->isa;
-    if (!study_adopt_kernels(shop->study, briefing->texts + strlen(briefing->texts) + 1, briefing->object_size,
-                             error))
-        return false;
-    shop->source.chunking = chunking_of(shop->study, briefing->tiling.tile_points);
+    if (!study_adopt_kernels(shop->study, text + strlen(text) + 1, briefing->object_size, error)) return false;
+    shop->source = slab_source(briefing->is_reduced ? shop->study->reduced : shop->study,
+                               briefing->tiling.tile_points, briefing->shards ? 1 : briefing->tiling.shards);
     if (briefing->route != ROUTE_MASTER)
         shop->direct = briefing->shards ? find_shards(server) : join_work_file(server);
     return true;

@@ -117,6 +117,7 @@ bool master_open_output(Master *master, const Tiling *tiling)
     Progress *progress = master->progress;
     if (!output_open(&master->output, &master->request->output, master->study, tiling, master->error))
         return false;
+    progress->thing = thing_counted(study_as_finished(master->study, tiling->shards));
     if (output->already_finished) {
         progress->stage = STAGE_ALREADY_FINISHED;
         progress->total = points_done(output->counts);

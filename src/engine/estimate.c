@@ -102,7 +102,7 @@ bool estimate_cost(const Study *study, size_t (*compress)(Packed values), CostEs
                        .estimate = estimate};
     if (!run_threads(1, sample, keep_time, &sampler, error)) return false;
     if (sampler.out_of_memory) return OUT_OF_MEMORY(error);
-    const double scale = (double)study->grid.points / sampler.points;
+    const double scale = (double)study->layout.grid.points / sampler.points;
     estimate->points = (int64_t)sampler.points;
     estimate->seconds = scale * sampler.seconds;
     estimate->uncertainty = estimate->seconds * hypot(sampling_spread(&sampler), TIMING_SPREAD);

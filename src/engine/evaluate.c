@@ -99,7 +99,7 @@ static int select_points(Point *points, const unsigned *usable, int count, unsig
 /* The measures of one trajectory run together, even where an option of one is out of range. */
 static void blank_unusable(const Study *study, Point *point, unsigned usable)
 {
-    const int last = study->verify ? study->step_error_slot : status_output(&study->layout)->slot;
+    const int last = study->verify ? study->step_error_slot : status_output(&study->measured)->slot;
     for (int i = 0; i < study->measure_count; i++) {
         if (usable & BIT(i)) continue;
         const int end = i + 1 < study->measure_count ? study->measures[i + 1].slots.result[0] : last;

@@ -2,6 +2,7 @@
 #include "engine/tile.h"
 #include "base/basics.h"
 #include "engine/evaluate.h"
+#include "engine/selection.h"
 #include "engine/sweep.h"
 #include <stdlib.h>
 
@@ -18,20 +19,25 @@ enum {
     STRIPES_A_SHARD = 16
 };
 
-static int64_t line_length(const Study *study)
+static int64_t line_length(const Study *study) { return study->carry ? last_axis(study)->count : 1; }
+
+/* How many points are computed for each that a tile holds; for a threshold, a guess. */
+static double points_behind_each(const Study *study)
 {
-    return study->carry ? study->grid.axes[study->grid.rank - 1].count : 1;
+    const double bisections = 15;
+    if (study->threshold) return (double)last_axis(study)->count / 2 + bisections;
+    return (double)study->grid.points / (double)study->layout.grid.points;
 }
 
 int64_t usual_tile_points(const Study *study)
 {
     const int64_t line = line_length(study);
-    const int64_t lines = study->grid.points / line;
-    const double line_seconds = study->point_seconds * (double)(line * study->layout.directions);
+    const int64_t lines = study->layout.grid.points / line;
+    const double line_seconds =
+        study->point_seconds * points_behind_each(study) * (double)(line * study->layout.directions);
     const double room = TILE_BYTES / (bytes_per_point(&study->layout) * (double)line);
-    int64_t unit = MAX_LANES;
-    for (int i = 0; i < study->measure_count; i++)
-        if (study->measures[i].measure->one_at_a_time || study->measures[i].measure->repeated_by) unit = 1;
+    int64_t unit = study_goes_point_by_point(study) ? 1 : MAX_LANES;
+    if (study->reduction) unit = (int64_t)ceil((double)unit / points_behind_each(study));
     while (unit > 1 && (double)unit > 8 * room) unit /= 2;
     double wanted = clamp((double)lines / ENOUGH_TILES, SHORT_TILE / line_seconds, LONG_TILE / line_seconds);
     wanted = MAX(MIN(MIN(wanted, room), (double)lines / FEW_TILES), (double)lines / MAX_TILES);
@@ -41,11 +47,11 @@ int64_t usual_tile_points(const Study *study)
 Tiling tiling_of(const Study *study, int64_t tile_points, int shard, int shards)
 {
     tile_points = divide_up(tile_points, line_length(study)) * line_length(study);
-    const int64_t tiles = divide_up(study->grid.points, tile_points);
+    const int64_t tiles = divide_up(study->layout.grid.points, tile_points);
     return (Tiling){.tile_points = tile_points,
                     .shard = shard,
                     .shards = shards,
-                    .points = study->grid.points,
+                    .points = study->layout.grid.points,
                     .tiles = tiles,
                     .stripe = MAX(1, tiles / ((int64_t)shards * STRIPES_A_SHARD))};
 }
@@ -79,28 +85,21 @@ bool tile_is_whole(const Study *study, const Tiling *tiling, const Tile *tile)
     return !memchr(packed_statuses(values), STATUS_PENDING, (size_t)packed_status_count(values));
 }
 
-/* Some of a tile's pending points, or with `carry` the first points of some pending lines. */
-typedef struct {
-    const Study *study;
-    Solver solver;
-    Packed values;
-    int64_t *numbers; /* in the flattened grid */
-    int count;
-    Point **finished; /* room for `count` of each, for store_finished() */
-    int64_t *places;
-    uint64_t *limits_met;
-} Selection;
-
 static void store_finished(const Selection *selection, Point *points, int64_t along_line, int direction)
 {
-    int finished = 0;
-    for (int i = 0; i < selection->count; i++) {
-        if (points[i].status == STATUS_PENDING) continue;
-        *selection->limits_met |= points[i].limits_met;
-        selection->finished[finished] = &points[i];
-        selection->places[finished++] = selection->numbers[i] + along_line - selection->values.first;
+    enum { AT_ONCE = 256 };
+    Point *finished[AT_ONCE];
+    int64_t places[AT_ONCE];
+    for (int i = 0; i < selection->count;) {
+        int count = 0;
+        for (; count < AT_ONCE && i < selection->count; i++) {
+            if (points[i].status == STATUS_PENDING) continue;
+            *selection->limits_met |= points[i].limits_met;
+            finished[count] = &points[i];
+            places[count++] = selection->numbers[i] + along_line - selection->values.first;
+        }
+        packed_store(selection->values, finished, places, count, direction);
     }
-    packed_store(selection->values, selection->finished, selection->places, finished, direction);
 }
 
 static bool compute_points(const Selection *selection, Point *points, unsigned *usable)
@@ -146,7 +145,7 @@ static int batch_size(const Study *study, int64_t lines)
     int64_t bytes = study->point_seconds < CHEAP_POINT ? SMALL_BATCH_BYTES : LARGE_BATCH_BYTES;
     for (int i = 0; i < study->measure_count; i++)
         if (!shares_trajectory(study->measures[i].measure)) bytes = LARGE_BATCH_BYTES;
-    const int64_t numbers = study->value_count + study->layout.result_count + 6 * study->system.size + 32;
+    const int64_t numbers = study->value_count + study->measured.result_count + 6 * study->system.size + 32;
     const int64_t point_bytes = numbers * (int64_t)sizeof(double);
     bytes =
         MIN(MAX(bytes, 8 * MAX_LANES * point_bytes), LARGE_BATCH_BYTES); /* so that few blocks are part empty */
@@ -156,25 +155,29 @@ static int batch_size(const Study *study, int64_t lines)
 static bool compute_pending(const Study *study, Solver solver, Packed values, uint64_t *limits_met)
 {
     const int64_t line = line_length(study);
-    const int most = batch_size(study, values.count / line);
+    const int64_t lines = values.count / line;
+    const int batch =
+        batch_size(study, study->reduction ? (int64_t)ceil((double)lines * points_behind_each(study)) : lines);
+    const int most = study->reduction ? (int)lines : batch;
     Arena arena = {0};
     Selection selection = {.study = study,
                            .solver = solver,
                            .values = values,
+                           .batch = batch,
                            .limits_met = limits_met,
-                           .numbers = TAKE(&arena, int64_t, most),
-                           .finished = TAKE(&arena, Point *, most),
-                           .places = TAKE(&arena, int64_t, most)};
-    const bool carries = study->carry; /* then the sweep has points of its own */
-    Point *points = carries ? NULL : study_take_points(study, &arena, most);
+                           .numbers = TAKE(&arena, int64_t, most)};
+    bool (*const walk)(const Selection *) = study->carry       ? compute_lines
+                                            : study->reduction ? compute_parts
+                                            : study->threshold ? compute_thresholds
+                                                               : NULL;
+    Point *points = walk ? NULL : study_take_points(study, &arena, most); /* a walk has its own */
     unsigned *usable = TAKE(&arena, unsigned, most);
     const int8_t *statuses = packed_statuses(values);
     bool done = !arena.failed;
     for (int64_t place = 0; done && place < values.count && !cancelled(&solver);) {
         for (selection.count = 0; selection.count < most && place < values.count; place += line)
             if (statuses[place] == STATUS_PENDING) selection.numbers[selection.count++] = values.first + place;
-        if (selection.count)
-            done = carries ? compute_lines(&selection) : compute_points(&selection, points, usable);
+        if (selection.count) done = walk ? walk(&selection) : compute_points(&selection, points, usable);
     }
     arena_free(&arena);
     return done;

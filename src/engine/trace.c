@@ -5,6 +5,7 @@
 #include "engine/evaluate.h"
 #include "engine/sweep.h"
 #include "integrate/trajectory.h"
+#include "measures/linear_error.h"
 #include <stdio.h>
 
 typedef struct {
@@ -52,8 +53,8 @@ static bool begin_table(Tracer *tracer)
         add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "energy", .dimension = {"body"}}, "", "");
     if (model_has(model, HAS_ENERGY))
         add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "total energy"}, "", "");
-    const Phrase other =
-        tracer->other_system.model ? phrase("%s springs", tracer->request->compare) : phrase("linear model");
+    const Phrase other = tracer->other_system.model && tracer->suffix ? phrase("%s springs", tracer->suffix)
+                                                                      : phrase("linear model");
     for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
         add_columns(tracer, variable, tracer->suffix, phrase(", %s", other.text).text);
     for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
@@ -134,10 +135,21 @@ static bool place(Tracer *tracer)
     return true;
 }
 
+/* That which `linear_error` is taken against, or NULL. */
+static const char *law_of_study(const Study *study)
+{
+    const char *law = NULL;
+    for (const ChosenMeasure *chosen = study->measures; !law && chosen < study->measures + study->measure_count;
+         chosen++)
+        law = law_compared_by(chosen->measure, &study->system,
+                              (Settings){study->constants, chosen->slots.option});
+    return law;
+}
+
 static bool choose_other_law(Tracer *tracer)
 {
     const Model *model = tracer->study->system.model;
-    const char *name = tracer->request->compare;
+    const char *name = tracer->request->compare ? tracer->request->compare : law_of_study(tracer->study);
     const bool has_linear = model_has(model, HAS_LINEAR_MODEL);
     tracer->suffix = has_linear ? "lin" : NULL;
     if (!name || (has_linear && same_word(name, "linear"))) return true;

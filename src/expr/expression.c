@@ -436,6 +436,14 @@ bool expression_compile(Arena *arena, const char *text, const Scope *scope, Expr
     return true;
 }
 
+bool expression_uses_only(const Expression *expression, int slot)
+{
+    for (int i = 0; i < expression->length; i++)
+        if (expression->instructions[i].code == OP_INPUT && expression->instructions[i].slot != slot)
+            return false;
+    return expression->axes;
+}
+
 int expression_plain_slot(const Expression *expression)
 {
     const Instruction *first = expression->instructions;

@@ -48,6 +48,7 @@ bool expression_compile(Arena *arena, const char *text, const Scope *scope, Expr
                         Phrase *why);
 double expression_value(const Expression *expression, const double *slots);
 double expression_constant(const Expression *expression);
+bool expression_uses_only(const Expression *expression, int slot);
 /* The slot that it is, but for a sign; -1 if it is anything else. */
 int expression_plain_slot(const Expression *expression);
 /* The same text for expressions that compute the same in the same way. */

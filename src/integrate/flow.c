@@ -9,7 +9,8 @@ DECLARE_KERNELS(FlowKernels, flow_kernels);
 static States take_states(const System *system, int tangents, Rows coefficient, Arena *arena)
 {
     const int coordinates = system->size * (1 + tangents);
-    return (States){.size = system->size,
+    return (States){.system = system,
+                    .size = system->size,
                     .coordinates = coordinates,
                     .coefficient = coefficient,
                     .time = rows_take(arena, system->isa, 1),
@@ -36,7 +37,7 @@ void flow_create(Flow *flow, const System *system, int tangents, Arena *arena)
         .error = rows_take(arena, isa, ERROR_ESTIMATES),
         .rejected = rows_take(arena, isa, 1),
         .changed = rows_take(arena, isa, 1),
-        .stages = rows_take(arena, isa, STAGE_DRIFT + STAGE_ITEMS * MAX_STAGES),
+        .stages = rows_take(arena, isa, SPLIT_WEIGHTS * distinct_dampings(system)),
     };
     const ptrdiff_t stride = stage_stride(coordinates) * isa_width(isa);
     double *accelerations = TAKE(arena, double, MAX_TABLEAU *stride);

@@ -41,8 +41,12 @@ typedef struct Flow {
 /* The rows of Flow.acceleration lie this many vectors apart.  The odd one spreads them over the cache. */
 static inline ptrdiff_t stage_stride(int coordinates) { return (ptrdiff_t)BLOCK_VECTORS * coordinates + 1; }
 
-/* Items of `stages`: the last decay and the first kick, then a drift and a kick for each stage. */
+/* Items of `stages`: the last decay and the first kick, then a drift and a kick for each stage.  There
+ * is one such set for each of the system's dampings. */
 enum { STEP_DECAY, FIRST_KICK, STAGE_DRIFT, STAGE_KICK, STAGE_ITEMS = 2 };
+enum { SPLIT_WEIGHTS = STAGE_DRIFT + STAGE_ITEMS * MAX_STAGES };
+
+static inline int distinct_dampings(const System *system) { return system->damping_stride ? system->size : 1; }
 
 typedef struct FlowKernels {
     Stepper *runge_kutta, *inlined_dop853, *rkn12, *split;

@@ -85,18 +85,22 @@ static void rkn12_steps(Flow *flow, int steps)
 static void kick_and_drift(Flow *flow, int stage, double elapsed)
 {
     const States *now = &flow->now;
+    const int dampings = distinct_dampings(flow->system);
     for (int vector = 0; vector < now->vectors; vector++) {
-        const real kick = vector_in(flow->stages, vector)[FIRST_KICK + STAGE_ITEMS * stage];
-        const real drift = vector_in(flow->stages, vector)[STAGE_DRIFT + STAGE_ITEMS * stage];
+        const real *weight = vector_in(flow->stages, vector);
         const real *force = vector_in(flow->force, vector);
         real *q = vector_in(now->q, vector);
         real *v = vector_in(now->v, vector);
         *vector_in(flow->trial.time, vector) =
             *vector_in(now->time, vector) + elapsed * *vector_in(flow->step, vector);
-        for (int i = 0; i < now->coordinates; i++) {
-            const real rate = v[i] + kick * force[i];
-            v[i] = rate;
-            q[i] += drift * rate;
+        for (int own = 0; own < dampings; own++, weight += SPLIT_WEIGHTS) {
+            const real kick = weight[FIRST_KICK + STAGE_ITEMS * stage];
+            const real drift = weight[STAGE_DRIFT + STAGE_ITEMS * stage];
+            for (int i = own; i < now->coordinates; i += dampings) {
+                const real rate = v[i] + kick * force[i];
+                v[i] = rate;
+                q[i] += drift * rate;
+            }
         }
     }
 }
@@ -106,6 +110,7 @@ static void split_steps(Flow *flow, int steps)
     const int stages = flow->method->stages;
     const int last_kick = STAGE_KICK + STAGE_ITEMS * (stages - 1);
     const bool ends_with_kick = flow->weights.kick[0] != 0;
+    const int dampings = distinct_dampings(flow->system);
     States drifted = flow->now;
     drifted.time = flow->trial.time;
     for (int step = 0; step < steps; step++) {
@@ -119,8 +124,9 @@ static void split_steps(Flow *flow, int steps)
             const real *weight = vector_in(flow->stages, vector);
             const real *force = vector_in(flow->force, vector);
             real *v = vector_in(drifted.v, vector);
-            for (int i = 0; i < drifted.coordinates; i++)
-                v[i] = weight[STEP_DECAY] * (v[i] + weight[last_kick] * force[i]);
+            for (int own = 0; own < dampings; own++, weight += SPLIT_WEIGHTS)
+                for (int i = own; i < drifted.coordinates; i += dampings)
+                    v[i] = weight[STEP_DECAY] * (v[i] + weight[last_kick] * force[i]);
         }
     }
 }
@@ -140,12 +146,12 @@ INLINE real mean_decay(real x)
 }
 
 /* Damping is solved exactly: within a step the steppers hold v exp(damping t), which only kicks change. */
-static void weigh_stages(Flow *flow, int vector)
+static void weigh_stages(Flow *flow, int vector, int own)
 {
     const real h = *vector_in(flow->step, vector);
-    const real damping = vector_in(flow->now.coefficient, vector)[DAMPING];
+    const real damping = vector_in(flow->now.coefficient, vector)[place_of_damping(flow->system, own)];
     const bool damped = any(damping != 0);
-    real *weight = vector_in(flow->stages, vector);
+    real *weight = vector_in(flow->stages, vector) + (ptrdiff_t)SPLIT_WEIGHTS * own;
     real decay = splat(1);
     weight[FIRST_KICK] = h * flow->weights.kick[0];
     for (int stage = 0; stage < flow->method->stages; stage++) {
@@ -174,7 +180,8 @@ static void refresh_splitting(Flow *flow)
      * zero weights. */
     const int vectors = flow->stepper == split_steps || flow->tangents ? flow->now.vectors : BLOCK_VECTORS;
     for (int vector = 0; vector < vectors; vector++)
-        if (flow->retimed >> vector & 1) weigh_stages(flow, vector);
+        for (int own = 0; flow->retimed >> vector & 1 && own < distinct_dampings(flow->system); own++)
+            weigh_stages(flow, vector, own);
     flow->retimed = 0;
 }
 

@@ -74,7 +74,7 @@ INLINE void inline_dop853_trial(StateForce *force, StateTangent *tangent, int si
             EACH_MEMBER(m, members)
             EACH(i, size)
                 acceleration[stage * stride + m * size + i] =
-                    f[m][i] - coefficient[tangents ? 0 : m][DAMPING] * v[m][i];
+                    f[m][i] - coefficient[tangents ? 0 : m][DAMPING_OF(i)] * v[m][i];
         }
         EACH_MEMBER(m, members)
         EACH(i, size) {

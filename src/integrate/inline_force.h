@@ -8,6 +8,12 @@
 #define WITH_TIME 0
 #endif
 
+/* A file whose coordinates each have their own damping defines this as its System.damping_stride. */
+#ifndef DAMPING_STRIDE
+#define DAMPING_STRIDE 0
+#endif
+#define DAMPING_OF(i) (DAMPING + (i)*DAMPING_STRIDE)
+
 /* A force that depends on position alone.  A sine or cosine that it ignores is optimised away. */
 typedef void PositionForce(const real *coefficient, int size, const real *q, const real *sine,
                            const real *cosine, real *force);

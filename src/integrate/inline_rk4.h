@@ -69,20 +69,20 @@ INLINE void carried_step(PositionForce *force, int size, int group, bool damped,
     EACH(g, group) force(p[g], size, x2[g].q, x2[g].sine, x2[g].cosine, a2[g]);
     EACH(g, group)
         EACH(i, size) {
-            if (damped) a1[g][i] -= p[g][DAMPING] * v[g][i];
-            if (damped) a2[g][i] -= p[g][DAMPING] * (v[g][i] + a1[g][i]);
+            if (damped) a1[g][i] -= p[g][DAMPING_OF(i)] * v[g][i];
+            if (damped) a2[g][i] -= p[g][DAMPING_OF(i)] * (v[g][i] + a1[g][i]);
             v3[g][i] = v[g][i] + a2[g][i];
             rotate_slightly(&x3[g], &x2[g], i, a1[g][i]);
         }
     EACH(g, group) force(p[g], size, x3[g].q, x3[g].sine, x3[g].cosine, a3[g]);
     EACH(g, group)
         EACH(i, size) {
-            if (damped) a3[g][i] -= p[g][DAMPING] * v3[g][i];
+            if (damped) a3[g][i] -= p[g][DAMPING_OF(i)] * v3[g][i];
             const real outer = a1[g][i] + a3[g][i];
             const real middle = a2[g][i] + a2[g][i];
             bend[g][i] = (2. / 3) * (outer - middle);
             sum[g][i] = (outer + middle) + a3[g][i];
-            if (damped) sum[g][i] -= p[g][DAMPING] * (v[g][i] + a3[g][i] + a3[g][i]);
+            if (damped) sum[g][i] -= p[g][DAMPING_OF(i)] * (v[g][i] + a3[g][i] + a3[g][i]);
         }
     EACH(g, group)
         EACH(i, size) rotate_whole(&x4[g], &x1[g], i, v3[g][i] + v3[g][i]);
@@ -98,24 +98,25 @@ INLINE void carried_step(PositionForce *force, int size, int group, bool damped,
  * radius by which the force then wants its sines and cosines multiplied. */
 typedef real Rescaling(const real *coefficient, int size, real factor, real *scaled);
 
-enum { MAX_SHARED_COEFFICIENTS = 32 }; /* a force may have one more for each coordinate */
+enum { MAX_SHARED_COEFFICIENTS = 32 }; /* a force may have some more for each coordinate */
+enum { MAX_COEFFICIENTS = MAX_SHARED_COEFFICIENTS + MAX_SIZE * (DAMPING_STRIDE ? DAMPING_STRIDE : 1) };
 
 /* RK4 that turns each angle's sine and cosine along with it, and takes fresh ones once a call. */
 INLINE void inline_carried_rk4(PositionForce *force, Rescaling *rescale, int size, int group, bool damped,
                                Flow *flow, int steps)
 {
-    assert(flow->now.coefficient.count <= MAX_SHARED_COEFFICIENTS + MAX_SIZE);
+    assert(flow->now.coefficient.count <= MAX_COEFFICIENTS);
     for (int first = 0; first < flow->now.vectors; first += group) {
         Angles x[MAX_GROUP];
         Coordinates v;
         real half[MAX_GROUP];
-        real scaled[MAX_GROUP][MAX_SHARED_COEFFICIENTS + MAX_SIZE];
+        real scaled[MAX_GROUP][MAX_COEFFICIENTS];
         const real *p[MAX_GROUP];
         EACH(g, group) {
             const real *given = vector_in(flow->now.coefficient, first + g);
             half[g] = 0.5 * *vector_in(flow->step, first + g);
             const real radius = rescale(given, size, half[g] * half[g], scaled[g]);
-            scaled[g][DAMPING] = half[g] * given[DAMPING];
+            EACH(i, DAMPING_STRIDE ? size : 1) scaled[g][DAMPING_OF(i)] = half[g] * given[DAMPING_OF(i)];
             p[g] = scaled[g];
             EACH(i, size) {
                 x[g].q[i] = vector_in(flow->now.q, first + g)[i];

@@ -2,6 +2,9 @@
 #pragma once
 #include "integrate/inline_force.h"
 
+/* Where a coordinate's weights begin. */
+#define OWN(i) (DAMPING_STRIDE ? SPLIT_WEIGHTS * (i) : 0)
+
 /* The weights are those of weigh_stages() in flow_kernel.c. */
 INLINE void inline_split(PositionForce *force, int size, int group, bool low_precision, Flow *flow, int steps)
 {
@@ -24,14 +27,14 @@ INLINE void inline_split(PositionForce *force, int size, int group, bool low_pre
         load_group(flow->force, first, group, size, f);
         for (int step = 0; step < steps; step++) {
             EACH(g, group)
-                EACH(i, size) v[g][i] += weight[g][FIRST_KICK] * f[g][i];
+                EACH(i, size) v[g][i] += weight[g][OWN(i) + FIRST_KICK] * f[g][i];
 #if WITH_TIME
             double elapsed = step;
 #endif
             for (int stage = 0; stage < stages; stage++) {
                 const int item = STAGE_ITEMS * stage;
                 EACH(i, size)
-                    EACH(g, group) q[g][i] += weight[g][STAGE_DRIFT + item] * v[g][i];
+                    EACH(g, group) q[g][i] += weight[g][OWN(i) + STAGE_DRIFT + item] * v[g][i];
                 if (!ends_with_kick && stage + 1 == stages) break;
 #if WITH_TIME
                 elapsed += flow->weights.drift[stage];
@@ -41,13 +44,15 @@ INLINE void inline_split(PositionForce *force, int size, int group, bool low_pre
                     EACH(g, group) sine_cosine_to(low_precision, q[g][i], &sine[g][i], &cosine[g][i]);
                 EACH(g, group) force(coefficient[g], size, q[g], sine[g], cosine[g], f[g]);
                 EACH(i, size)
-                    EACH(g, group) v[g][i] += weight[g][STAGE_KICK + item] * f[g][i];
+                    EACH(g, group) v[g][i] += weight[g][OWN(i) + STAGE_KICK + item] * f[g][i];
             }
             EACH(g, group)
-                EACH(i, size) v[g][i] *= weight[g][STEP_DECAY];
+                EACH(i, size) v[g][i] *= weight[g][OWN(i) + STEP_DECAY];
         }
         store_group(flow->now.q, first, group, size, q);
         store_group(flow->now.v, first, group, size, v);
         store_group(flow->force, first, group, size, f);
     }
 }
+
+#undef OWN

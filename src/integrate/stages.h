@@ -54,12 +54,16 @@ static inline void combine_stages(const Steps *steps, int stage, const States *t
 /* v' = force - damping v */
 static inline void accelerate(const Flow *flow, const States *at, Rows acceleration)
 {
+    const int dampings = distinct_dampings(flow->system);
     flow->equations->force(at, acceleration);
     for (int vector = 0; vector < at->vectors; vector++) {
-        const real damping = vector_in(at->coefficient, vector)[DAMPING];
+        const real *p = vector_in(at->coefficient, vector);
         const real *v = vector_in(at->v, vector);
         real *a = vector_in(acceleration, vector);
-        for (int i = 0; i < at->coordinates; i++) a[i] -= damping * v[i];
+        for (int own = 0; own < dampings; own++) {
+            const real damping = p[place_of_damping(flow->system, own)];
+            for (int i = own; i < at->coordinates; i += dampings) a[i] -= damping * v[i];
+        }
     }
 }
 

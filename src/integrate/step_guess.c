@@ -75,7 +75,8 @@ const Method *fastest_for_given_step(const Scales *scales, bool has_drag)
 const Method *fastest_local_method(const Scales *scales, bool has_drag)
 {
     const bool is_smooth = !scales->order_limit && !scales->has_features;
-    return !has_drag && is_smooth && scales->decay <= 2 * scales->frequency ? &rkn12 : &dop853;
+    const bool is_damped_simply = !has_drag && !scales->has_own_dampings;
+    return is_damped_simply && is_smooth && scales->decay <= 2 * scales->frequency ? &rkn12 : &dop853;
 }
 
 /* The error estimate is blind to a motion smaller than the tolerance, and to the linear model beside it.  The

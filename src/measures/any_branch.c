@@ -72,8 +72,11 @@ static Fault check(const System *system, const Point *point, Settings given)
 {
     const ParameterChoice choice = varied(system, given);
     const Setting *parameter = &system->model->parameters[choice.parameter];
-    if (choice.body > system->bodies)
-        return (Fault){.why = "the chain has no body of that number", .options = BIT(VARY)};
+    const int count = values_of(parameter, system->bodies);
+    if (choice.body > count)
+        return (Fault){.why = parameter->shape == PER_SPRING ? "the chain has no spring of that number"
+                                                             : "the chain has no body of that number",
+                       .options = BIT(VARY)};
     if (setting(given, OF) >= system->size)
         return (Fault){.why = "the chain has no body of that number", .options = BIT(OF)};
     if (!within_bound(parameter->bound, setting(given, TO)))
@@ -81,7 +84,7 @@ static Fault check(const System *system, const Point *point, Settings given)
     if (isnan(setting(given, GUESS_PERIOD)) && !isnan(setting(given, GUESS_TUMBLES)))
         return (Fault){.why = "guess_tumbles needs guess_period", .options = BIT(GUESS_TUMBLES)};
     const double *values = setting_list(parameters_of(system, point), choice.parameter);
-    for (int body = 1; parameter->shape == PER_BODY && !choice.body && body < system->bodies; body++)
+    for (int body = 1; !choice.body && body < count; body++)
         if (values[body] != values[0])
             return (Fault){.why = "the bodies' values of the varied parameter differ; make them equal, or vary "
                                   "one body's, as in torque2",
@@ -232,13 +235,11 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
     if (search->arena.failed) return;
 
     const int slot = system->parameter_slot[choice.parameter] + MAX(choice.body - 1, 0);
-    const bool sets_all = system->model->parameters[choice.parameter].shape == PER_BODY && !choice.body;
+    const int count = choice.body ? 1 : values_of(&system->model->parameters[choice.parameter], system->bodies);
     Cycle first = {.value = point->values[slot]};
     const double span = fmax(fabs(setting(given, TO) - first.value), 1e-2 * fabs(first.value));
-    closer->variation = (Variation){.point = &search->varied,
-                                    .slot = slot,
-                                    .count = sets_all ? system->bodies : 1,
-                                    .span = span > 0 ? span : 1};
+    closer->variation =
+        (Variation){.point = &search->varied, .slot = slot, .count = count, .span = span > 0 ? span : 1};
     const double tolerance =
         point->tolerance > 0 ? clamp(point->tolerance / 1e3, 1e-13, LOOSEST_TOLERANCE) : LOOSEST_TOLERANCE;
     const Stepping stepping = plan_stepping(batch->solver, point, point->start, setting(given, MAX_TIME), 0);

@@ -4,14 +4,16 @@
 #include "integrate/trajectory.h"
 #include "measures/linear_error.h"
 
-enum { SOURCE, THRESHOLD };
+enum { SOURCE, THRESHOLD, SHAPE };
 #define THRESHOLD_OPTION \
     [THRESHOLD] = {"tol_rel", "1", "the err_rel that the angle reaches", .preset = {"0.1"}, .bound = POSITIVE}
 
 static const Setting options[] = {
     [SOURCE] = {"source", "1", "the pendulum that is released", .preset = {"n"}, .kind = WHOLE,
-                .names_body = true},
+                .names_body = true, .rival = "shape"},
     THRESHOLD_OPTION,
+    [SHAPE] = {"shape", "1", "the release, in units of the amplitude", .shape = PER_BODY, .is_recent = true,
+               .rival = "source"},
     {0},
 };
 static const Setting typed_options[] = {
@@ -101,16 +103,42 @@ static bool judge(Search *search, const StepPlan *plan, double threshold, double
     return search->trials < MAX_TRIALS;
 }
 
-/* At rest, and away from `about` by this angle in the source alone. */
+/* A coordinate's release at unit amplitude. */
+static double shape_at(const System *system, Settings given, int i)
+{
+    const Model *model = system->model;
+    const double source = setting(given, SOURCE);
+    if (model->angles) return i == index_of(model->angles[(int)source], model->coordinates);
+    if (!isnan(source)) return i + 1 == source;
+    const double own = setting_list(given, SHAPE)[i];
+    return isnan(own) ? 0 : own;
+}
+
+static double widest_in_shape(const System *system, Settings given)
+{
+    double widest = 0;
+    for (int i = 0; i < system->size; i++) widest = MAX(widest, fabs(shape_at(system, given, i)));
+    return widest;
+}
+
+static Fault check_shape(const System *system, const Point *point, Settings given)
+{
+    (void)point;
+    if (widest_in_shape(system, given) > 0) return (Fault){0};
+    return (Fault){.why = "shape releases no pendulum; at least one of its values must not be 0",
+                   .options = BIT(SHAPE)};
+}
+
+/* At rest, and away from `about` in the shape that is asked for, with this as its widest angle. */
 static void release(const Batch *batch, Point *trial, double angle)
 {
     const System *system = batch->solver->system;
-    const Model *model = system->model;
-    const int chosen = (int)setting(options_of(batch->slots, trial), SOURCE);
-    const int source = model->angles ? index_of(model->angles[chosen], model->coordinates) : chosen - 1;
+    const Settings given = options_of(batch->slots, trial);
+    const double amplitude = angle / widest_in_shape(system, given);
     for (int i = 0; i < system->size; i++)
         trial->start[place_of_coordinate(system, i)] =
-            (system->about ? trial->coefficient[system->about + i] : 0) + (i == source ? angle : 0);
+            (system->about ? trial->coefficient[system->about + i] : 0) +
+            amplitude * shape_at(system, given, i);
 }
 
 /* A given step needs none if the error that it is expected to leave is a hundred times too small to matter. */
@@ -162,8 +190,11 @@ static bool search_all(const Batch *batch, Search **open, StepPlan *plans, int c
         int left = 0;
         for (int i = 0; i < count; i++) {
             Point *point = open[i]->point;
-            if (judge(open[i], &plans[i], point->values[threshold_slot], result_of(batch->slots, point, 0)))
+            double *critical = result_of(batch->slots, point, 0);
+            if (judge(open[i], &plans[i], point->values[threshold_slot], critical))
                 open[left++] = open[i];
+            else
+                *critical /= widest_in_shape(batch->solver->system, options_of(batch->slots, point));
         }
         count = left;
     }
@@ -197,6 +228,7 @@ const Measure critical_amplitude = {
     .kind = IGNORES_START,
     .options = options,
     .variables = variables,
+    .check = check_shape,
     .runs = 8,
     .evaluate = evaluate,
 };

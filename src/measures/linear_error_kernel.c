@@ -1,5 +1,8 @@
 /* Watches each body's distance from its linear twin, between samples too.  The preview watches the twin's
- * distance from the origin in the same way, since t_valid_rel needs err_scale in advance. */
+ * distance from the origin in the same way, since t_valid_rel needs err_scale in advance.
+ *
+ * A twin under another spring law is the second half of the system.  It cannot be previewed, so the main pass
+ * watches its distance from the origin, and the replay the error. */
 #include "measures/linear_error.h"
 #include "numerics/crossing.h"
 #include "numerics/hermite.h"
@@ -25,11 +28,12 @@ typedef struct {
     const Slots *slots;
     int bodies, components; /* a typed model's coordinates count as bodies */
     int about;
+    bool has_two_laws;
     uint32_t left_out; /* a bit for each of those that is not compared */
     Rows bound;
 } Watcher;
 
-static void *create(const System *system, const Slots *slots, Arena *arena)
+static Watcher *create_watcher(const System *system, const Slots *slots, bool has_two_laws, Arena *arena)
 {
     Watcher *watcher = TAKE(arena, Watcher, 1);
     const int bodies = model_has(system->model, HAS_NAMED_COORDINATES) ? system->size : system->bodies;
@@ -38,11 +42,28 @@ static void *create(const System *system, const Slots *slots, Arena *arena)
     *watcher = (Watcher){.slots = slots,
                          .bodies = bodies,
                          .about = system->about,
-                         .components = system->size / bodies,
+                         .has_two_laws = has_two_laws,
+                         .components = has_two_laws ? 1 : system->size / bodies,
                          .bound = rows_take(arena, system->isa, 1)};
     for (int vector = 0; vector < BLOCK_VECTORS; vector++)
         watcher->track[vector].knots = TAKE(arena, Knot, bodies);
     return watcher;
+}
+
+static void *create(const System *system, const Slots *slots, Arena *arena)
+{
+    return create_watcher(system, slots, false, arena);
+}
+
+static void *create_for_laws(const System *system, const Slots *slots, Arena *arena)
+{
+    return create_watcher(system, slots, true, arena);
+}
+
+/* Whether this pass is for err_scale. */
+static bool is_preview(const Watcher *watcher, const Block *block)
+{
+    return block->pass == (watcher->has_two_laws ? PASS_MAIN : PASS_PREVIEW);
 }
 
 /* Finds the top of the interval in the lanes that turn, and any level first passed on the way to it. */
@@ -75,9 +96,10 @@ INLINE void watch_vector(Watcher *watcher, int components, bool preview, bool fi
                          int vector)
 {
     Track *track = &watcher->track[vector];
-    const int size = watcher->bodies * components;
+    const int size = block->system->size;
     const real *sample = vector_in(block->sample, vector);
-    const real *linear = vector_in(block->linear.sample, vector);
+    const real *linear =
+        watcher->has_two_laws ? sample + watcher->bodies : vector_in(block->linear.sample, vector);
     const real time = *vector_in(block->time, vector);
     const real dt = *vector_in(block->interval, vector);
     const real level[LEVELS] = {track->level[0], track->level[1]};
@@ -129,17 +151,18 @@ static void start_watching(Watcher *watcher, const Block *block, int vector)
     track->peak = track->integral = splat(0);
     EACH(l, LEVELS) track->level[l] = track->crossed[l] = splat(INFINITY);
     if (watcher->components == 1)
-        watch_vector(watcher, 1, block->pass == PASS_PREVIEW, true, block, vector);
+        watch_vector(watcher, 1, is_preview(watcher, block), true, block, vector);
     else
-        watch_vector(watcher, 2, block->pass == PASS_PREVIEW, true, block, vector);
+        watch_vector(watcher, 2, is_preview(watcher, block), true, block, vector);
 }
 
 /* A start at the largest displacement, the usual case, needs no preview. */
 static bool begin_preview(Watcher *watcher, const Block *block)
 {
     const ModelKernels *kernels = kernels_of(block->system);
-    const double compared =
-        watcher->slots->option[COMPARED] ? setting(options_of(watcher->slots, block->point[0]), COMPARED) : NAN;
+    const bool may_choose =
+        model_has(block->system->model, HAS_NAMED_COORDINATES) && watcher->slots->option[COMPARED];
+    const double compared = may_choose ? setting(options_of(watcher->slots, block->point[0]), COMPARED) : NAN;
     watcher->left_out = isnan(compared) ? 0 : first_lanes(watcher->bodies) & ~(uint32_t)compared;
     if (kernels->linear_bound) kernels->linear_bound(&block->linear, watcher->bound);
     bool wanted = false;
@@ -158,7 +181,8 @@ static bool begin_preview(Watcher *watcher, const Block *block)
 static bool begin(void *state, const Block *block)
 {
     Watcher *watcher = state;
-    if (block->pass != PASS_MAIN) return block->pass == PASS_PREVIEW && begin_preview(watcher, block);
+    if (is_preview(watcher, block)) return begin_preview(watcher, block) || watcher->has_two_laws;
+    if (block->pass != (watcher->has_two_laws ? PASS_REPLAY : PASS_MAIN)) return false;
     for (int vector = 0; vector < block->vectors; vector++) {
         Track *track = &watcher->track[vector];
         track->scale = pick(track->may_grow, track->peak, track->scale);
@@ -179,7 +203,7 @@ static bool begin(void *state, const Block *block)
 static bool consume(void *state, const Block *block)
 {
     Watcher *watcher = state;
-    const bool preview = block->pass == PASS_PREVIEW;
+    const bool preview = is_preview(watcher, block);
     for (int vector = 0; vector < block->vectors; vector++) {
         if (watcher->components == 2)
             watch_vector(watcher, 2, preview, false, block, vector);
@@ -201,6 +225,11 @@ static void report(const void *state, int lane, Point *point, double trusted_unt
     const double largest = sqrt(track->peak[at]);
     const double integral = track->integral[at];
     const int compared = watcher->bodies - __builtin_popcount(watcher->left_out);
+    if (watcher->has_two_laws && isfinite(trusted_until)) { /* err_scale needs the whole of the twin's motion */
+        if (track->crossed[TOL_ABS][at] < trusted_until)
+            *result_of(slots, point, T_VALID_ABS) = track->crossed[TOL_ABS][at];
+        return;
+    }
     if (!isfinite(scale) ||
         (isinf(trusted_until) && !isfinite(largest + integral))) { /* the linear model has overflowed */
         point_flag(point, STATUS_UNRESOLVED);
@@ -222,3 +251,10 @@ const Observer KERNEL(linear_error_observer) = {.needs_linear = true,
                                                 .begin = begin,
                                                 .consume = consume,
                                                 .report = report};
+
+const Observer KERNEL(law_error_observer) = {.needs_replay = true,
+                                             .sampling = 1,
+                                             .create = create_for_laws,
+                                             .begin = begin,
+                                             .consume = consume,
+                                             .report = report};

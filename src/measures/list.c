@@ -2,11 +2,13 @@
 #include "base/basics.h"
 #include "measures/measure.h"
 
-/* Maps hold their variables in this order, and work files their checksums, so only append. */
+/* Maps hold their variables in this order, and work files their checksums, so keep the order of those that
+ * one model can have together. */
 #define EACH_MEASURE(DO)         \
     DO(final_state)              \
     DO(elastic_final_state)      \
     DO(linear_error)             \
+    DO(chain_linear_error)       \
     DO(critical_amplitude)       \
     DO(body_transfer)            \
     DO(mode_transfer)            \

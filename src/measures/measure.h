@@ -44,7 +44,7 @@ typedef struct {
     void *context;
 } OrbitRequest;
 
-typedef struct {
+typedef struct Measure {
     const char *name, *summary;
     Capabilities needs; /* of the model */
     Kind kind;
@@ -67,6 +67,8 @@ typedef struct {
     /* What is unwise at a point; or NULL. */
     const char *(*doubt)(const System *system, const Point *point, Settings options);
 
+    /* Optional: makes the study's copy of the descriptor fit the options that are given. */
+    void (*adapt)(struct Measure *own, Settings options);
     /* Optional: the length of one of its own dimensions; 0 leaves out the variables that have it. */
     int (*extent)(const System *system, Settings options, const char *dimension);
     /* Optional, with HAS_PLAIN_STATE: the units of a number that is listed without any. */

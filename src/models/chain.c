@@ -10,16 +10,19 @@ static const Setting parameters[] = {
                  .most = MAX_BODIES},
     [CHAIN_LAW] = {"spring", NULL, "force law of the springs", .preset = {"vector"}, .kind = WORD,
                    .words = law_names, .idle_in_modes = true},
-    [CHAIN_M] = {"m", "kg", "mass of a bob", .preset = {"1"}, .bound = POSITIVE},
-    [CHAIN_A] = {"a", "m", "distance from pivot to spring, half the rod", .preset = {"1.5"}, .bound = POSITIVE},
+    [CHAIN_M] = {"m", "kg", "mass of a bob", .preset = {"1"}, .shape = PER_BODY, .bound = POSITIVE},
+    [CHAIN_A] = {"a", "m", "distance from pivot to spring", .preset = {"1.5"}, .bound = POSITIVE},
     [CHAIN_G] = {"g", "m s-2", "acceleration of gravity", .preset = {"9.80665"}, .bound = NOT_NEGATIVE},
-    [CHAIN_K] = {"k", "N m-1", "spring constant", .preset = {"3.25"}, .bound = NOT_NEGATIVE},
+    [CHAIN_K] = {"k", "N m-1", "spring constant", .preset = {"3.25"}, .shape = PER_SPRING,
+                 .bound = NOT_NEGATIVE},
     [CHAIN_D] = {"d", "m", "distance between pivots", .preset = {"4"}, .bound = POSITIVE,
                  .idle_in_modes = true},
-    [CHAIN_B] = {"damping", "N m s", "viscous damping at each pivot", .preset = {"0"}, .bound = NOT_NEGATIVE,
-                 .idle_in_modes = true},
+    [CHAIN_B] = {"damping", "N m s", "viscous damping at the pivot", .preset = {"0"}, .shape = PER_BODY,
+                 .bound = NOT_NEGATIVE, .idle_in_modes = true},
     [CHAIN_TAU] = {"torque", "N m", "constant torque", .preset = {"0"}, .shape = PER_BODY,
                    .idle_in_modes = true},
+    [CHAIN_LENGTH] = {"length", "m", "length of the rod", .preset = {"2 * a"}, .shape = PER_BODY,
+                      .bound = POSITIVE, .is_recent = true},
     {0},
 };
 
@@ -29,29 +32,31 @@ static const Setting start[] = {
     {0},
 };
 
+static const char *const coordinates[] = {"theta", NULL};
+
 static const Variable state[] = {
     {"theta", "rad", "angle from hanging", .dimension = {"body"}},
     {"omega", "rad s-1", "angular velocity", .dimension = {"body"}},
     {0},
 };
 
+static const Model rig_model;
+
 static void shape(System *system, Settings constants, Arena *arena)
 {
     const int n = system->bodies;
     mark_all_as_angles(system, arena);
-    system->coefficients = TORQUE + n;
     system->law = (int)setting(constants, CHAIN_LAW);
-    system->linear_items = MODE_ITEMS * n;
     system->share_items = SHARE_BODIES + BODY_ITEMS * n;
-    double *table = TAKE(arena, double, n *n + n);
-    system->mode_shape = table;
-    for (int mode = 0; table && mode < n; mode++) {
-        const double length = sqrt((mode ? 2.0 : 1.0) / n);
-        for (int i = 0; i < n; i++) {
-            const bool at_node = (2 * i + 1) * mode % (2 * n) == n;
-            table[mode * n + i] = at_node ? 0 : length * cos((i + 0.5) * mode * M_PI / n);
-        }
-        table[n * n + mode] = 4 * square(sin(mode * M_PI / (2 * n)));
+    if (system->unequal & ~BIT(CHAIN_TAU)) {
+        system->model = &rig_model;
+        system->coefficients = RIG_ITEMS * n;
+        system->damping_stride = RIG_ITEMS;
+        system->linear_items = n <= LONGEST_RIG_WITH_MATRIX ? 2 * n * (2 * n + 1) : 0;
+    } else {
+        system->coefficients = TORQUE + n;
+        system->linear_items = MODE_ITEMS * n;
+        system->mode_shape = equal_chain_modes(n, arena);
     }
 }
 
@@ -62,22 +67,74 @@ static const char *why_idle(const System *system, int parameter)
     return parameter == CHAIN_D && system->law != LAW_REAL ? "only spring: real depends on it" : NULL;
 }
 
-static double inertia(Settings given) { return 4 * setting(given, CHAIN_M) * square(setting(given, CHAIN_A)); }
-
-static Fault prepare(const System *system, Point *point)
+static double inertia(Settings given, int i)
 {
+    return setting_list(given, CHAIN_M)[i] * square(setting_list(given, CHAIN_LENGTH)[i]);
+}
+
+/* k a^2 / I, of a spring on one of its two pendulums. */
+static double spring_on(Settings given, int spring, int i)
+{
+    const double lever = 2 * setting(given, CHAIN_A) / setting_list(given, CHAIN_LENGTH)[i];
+    return setting_list(given, CHAIN_K)[spring] / (4 * setting_list(given, CHAIN_M)[i]) * square(lever);
+}
+
+static void set_coefficients(Settings given, int i, double *own)
+{
+    own[DAMPING] = setting_list(given, CHAIN_B)[i] / inertia(given, i);
+    own[GRAVITY] = setting(given, CHAIN_G) / setting_list(given, CHAIN_LENGTH)[i];
+    own[SPACING] = setting(given, CHAIN_D) / setting(given, CHAIN_A);
+}
+
+/* `lengths` is how many of the rods may differ. */
+static Fault begin_at_start(const System *system, Point *point, int lengths)
+{
+    static _Thread_local Phrase why;
     const Settings given = parameters_of(system, point);
     const Settings begun = start_of(system, point);
     const int n = system->size;
-    double *p = point->coefficient;
-    p[DAMPING] = setting(given, CHAIN_B) / inertia(given);
-    p[GRAVITY] = setting(given, CHAIN_G) / (2 * setting(given, CHAIN_A));
-    p[SPRING] = setting(given, CHAIN_K) / (4 * setting(given, CHAIN_M));
-    p[SPACING] = setting(given, CHAIN_D) / setting(given, CHAIN_A);
-    for (int i = 0; i < n; i++) p[TORQUE + i] = setting_list(given, CHAIN_TAU)[i] / inertia(given);
     copy_numbers(point->start, setting_list(begun, CHAIN_THETA), n);
     copy_numbers(point->start + n, setting_list(begun, CHAIN_OMEGA), n);
+    for (int i = 0; n > 1 && i < lengths; i++) {
+        const double length = setting_list(given, CHAIN_LENGTH)[i];
+        if (setting(given, CHAIN_A) <= length) continue;
+        why = phrase("the spring would sit beyond the end of rod %d, as a is %g and that rod's length is %g; a "
+                     "must not exceed any length",
+                     i + 1, setting(given, CHAIN_A), length);
+        return (Fault){.why = why.text, .parameters = BIT(CHAIN_A) | BIT(CHAIN_LENGTH)};
+    }
     return (Fault){0};
+}
+
+static Fault prepare_equal(const System *system, Point *point)
+{
+    const Settings given = parameters_of(system, point);
+    double *p = point->coefficient;
+    set_coefficients(given, 0, p);
+    p[SPRING] = spring_on(given, 0, 0);
+    for (int i = 0; i < system->size; i++)
+        p[TORQUE + i] = setting_list(given, CHAIN_TAU)[i] / inertia(given, 0);
+    return begin_at_start(system, point, 1);
+}
+
+static Fault prepare_rig(const System *system, Point *point)
+{
+    const Settings given = parameters_of(system, point);
+    const int n = system->size;
+    double *own = point->coefficient;
+    for (int i = 0; i < n; i++, own += RIG_ITEMS) {
+        set_coefficients(given, i, own);
+        own[LEFT_SPRING] = i > 0 ? spring_on(given, i - 1, i) : 0;
+        own[SPRING] = i + 1 < n ? spring_on(given, i, i) : 0;
+        own[TORQUE] = setting_list(given, CHAIN_TAU)[i] / inertia(given, i);
+        own[WEIGHT] = sqrt(inertia(given, i) / inertia(given, 0));
+    }
+    return begin_at_start(system, point, n);
+}
+
+static double relative_inertia(const Point *point, int i)
+{
+    return square(point->coefficient[RIG_ITEMS * i + WEIGHT]);
 }
 
 /* 2 (1 - cos angle), or its small-angle form. */
@@ -97,17 +154,19 @@ INLINE double stretch_squared(Law law, const double *p, double left, double righ
     return square(span.extension_by_sum / (span.length + p[SPACING]));
 }
 
-/* Over a pendulum's moment of inertia. */
-INLINE double energy_by_law(Law law, int n, const double *p, const double *q, double *of_body)
+/* Over the first pendulum's moment of inertia. */
+INLINE double energy_by_law(Law law, bool is_rig, int n, const Point *point, const double *q, double *of_body)
 {
+    const double *p = point->coefficient;
     const double *v = q + n;
     double total = 0;
     for (int i = 0; i < n; i++) {
-        const double own = 0.5 * (square(v[i]) + p[GRAVITY] * chord_squared(law, q[i]));
-        if (of_body) of_body[i] = own;
-        total += own - p[TORQUE + i] * q[i];
+        const double moment = is_rig ? relative_inertia(point, i) : 1;
+        const double own = 0.5 * (square(v[i]) + BODY(i).gravity * chord_squared(law, q[i]));
+        const double of_spring = i ? 0.5 * BODY(i).left_spring * stretch_squared(law, p, q[i - 1], q[i]) : 0;
+        if (of_body) of_body[i] = moment * own;
+        total += moment * (own - BODY(i).torque * q[i] + of_spring);
     }
-    for (int i = 1; i < n; i++) total += 0.5 * p[SPRING] * stretch_squared(law, p, q[i - 1], q[i]);
     return total;
 }
 
@@ -115,10 +174,10 @@ static double energy(const System *system, const Point *point, const double *q, 
 {
     (void)time;
     const int n = system->size;
-    const double moment = inertia(parameters_of(system, point));
-    if (system->law == LAW_VECTOR && !of_body) /* the usual case, compiled apart */
-        return moment * energy_by_law(LAW_VECTOR, n, point->coefficient, q, NULL);
-    const double total = energy_by_law(system->law, n, point->coefficient, q, of_body);
+    const double moment = inertia(parameters_of(system, point), 0);
+    if (system->law == LAW_VECTOR && !system_is_rig(system) && !of_body) /* the usual case, compiled apart */
+        return moment * energy_by_law(LAW_VECTOR, false, n, point, q, NULL);
+    const double total = energy_by_law(system->law, system_is_rig(system), n, point, q, of_body);
     for (int i = 0; of_body && i < n; i++) of_body[i] *= moment;
     return moment * total;
 }
@@ -133,52 +192,55 @@ static double real_spring_sharpness(const double *p, double speed)
 
 /* A pendulum can gather its own energy, that of its springs, and what its torque gives.  In a longer
  * chain the fastest mode, which makes the error, has only a part of that. */
-static Scales scales(const System *system, const Point *point)
+INLINE Scales scales_of(bool is_rig, const System *system, const Point *point)
 {
     const int n = system->size;
     const Law law = system->law == LAW_LINEAR ? LAW_LINEAR : LAW_VECTOR;
     const double *p = point->coefficient;
     const double *q = point->start;
     const double *v = q + n;
-    const double memory = p[DAMPING] * point->duration > 2 ? 2 / p[DAMPING] : point->duration;
+    double weakest_damping = p[DAMPING];
+    double strongest_damping = p[DAMPING];
+    for (int i = 1; is_rig && i < n; i++) {
+        weakest_damping = MIN(weakest_damping, BODY(i).damping);
+        strongest_damping = MAX(strongest_damping, BODY(i).damping);
+    }
+    const double memory = weakest_damping * point->duration > 2 ? 2 / weakest_damping : point->duration;
     double speed = 0;
     double left = 0;
     for (int i = 0; i < n; i++) {
         const double right =
             i + 1 < n ? chord_squared(twists_linearly(system->law) ? LAW_LINEAR : law, q[i + 1] - q[i]) : 0;
-        const double torque = fabs(p[TORQUE + i]);
-        double own = sqrt(square(v[i]) + p[GRAVITY] * chord_squared(law, q[i]) + p[SPRING] * (left + right));
+        const Pendulum body = BODY(i);
+        const double torque = fabs(body.torque);
+        const double of_springs = body.left_spring * left + body.right_spring * right;
+        double own = sqrt(square(v[i]) + body.gravity * chord_squared(law, q[i]) + of_springs);
         if (torque > 0) {
-            const bool held = torque < 0.7 * p[GRAVITY] || (law == LAW_LINEAR && p[GRAVITY] > 0);
-            own += torque * (held ? 1 / sqrt(p[GRAVITY]) : memory);
+            const bool held = torque < 0.7 * body.gravity || (law == LAW_LINEAR && body.gravity > 0);
+            own += torque * (held ? 1 / sqrt(body.gravity) : memory);
         }
         speed = MAX(speed, own);
         left = right;
     }
-    const double frequency = sqrt(p[GRAVITY] + p[SPRING] * mode_stretch(system, n - 1));
+    const double frequency = highest_chain_frequency(system, p);
     const double sharpness = system->law == LAW_REAL && n > 1 ? real_spring_sharpness(p, speed) : speed;
     return (Scales){.frequency = frequency,
-                    .decay = p[DAMPING],
+                    .decay = strongest_damping,
                     .sharpness = law == LAW_LINEAR ? 0 : sharpness,
                     .amplitude = (law == LAW_LINEAR ? speed : MIN(speed, 2 * frequency)) * (n > 2 ? 0.8 : 1),
                     .memory = memory,
+                    .has_own_dampings = is_rig,
                     .has_harmonics = law != LAW_LINEAR};
 }
+
+static Scales equal_scales(const System *system, const Point *point) { return scales_of(false, system, point); }
+static Scales rig_scales(const System *system, const Point *point) { return scales_of(true, system, point); }
 
 static bool swings_nonlinearly(const System *system, const Point *point)
 {
     for (int i = 0; i < system->size; i++)
-        if (point->coefficient[TORQUE + i] != 0) return false;
+        if (pendulum(system_is_rig(system), point->coefficient, i).torque != 0) return false;
     return system->law != LAW_LINEAR;
-}
-
-static Status normal_modes(const System *system, const Point *point, double *frequency, double *mode_shape)
-{
-    const double *p = point->coefficient;
-    for (int mode = 0; mode < system->size; mode++)
-        frequency[mode] = sqrt(p[GRAVITY] + p[SPRING] * mode_stretch(system, mode));
-    copy_numbers(mode_shape, system->mode_shape, system->size * system->size);
-    return STATUS_OK;
 }
 
 /* In units of a; as stretch_squared(). */
@@ -196,45 +258,60 @@ static void define_names(const System *system, Settings constants, Vocabulary *v
     const Law law = (Law)setting(constants, CHAIN_LAW);
     for (int i = 1; i <= system->bodies; i++) {
         const Phrase chord = phrase(law == LAW_LINEAR ? "theta%d" : "2 * sin(theta%d / 2)", i);
-        const Phrase before =
-            i == 1 ? phrase("0")
-                   : phrase("_total%d + k * a^2 / 2 * (%s)^2", i - 1, stretch_formula(law, i - 1, i).text);
+        const Phrase before = i == 1 ? phrase("0")
+                                     : phrase("_total%d + _k%d * a^2 / 2 * (%s)^2", i - 1, i - 1,
+                                              stretch_formula(law, i - 1, i).text);
         vocabulary_define(vocabulary, phrase("theta%d", i).text, "_q%d", i - 1);
         vocabulary_define(vocabulary, phrase("omega%d", i).text, "_q%d'", i - 1);
         vocabulary_define(vocabulary, phrase("energy%d", i).text,
-                          "2 * m * a^2 * omega%d^2 + m * g * a * (%s)^2", i, chord.text);
-        vocabulary_define(vocabulary, phrase("_total%d", i).text, "%s + energy%d - torque%d * theta%d",
+                          "_m%d * _length%d / 2 * (_length%d * omega%d^2 + g * (%s)^2)", i, i, i, i,
+                          chord.text);
+        vocabulary_define(vocabulary, phrase("_total%d", i).text, "%s + energy%d - _torque%d * theta%d",
                           before.text, i, i, i);
     }
     vocabulary_define(vocabulary, "energy", "_total%d", system->bodies);
 }
 
 DECLARE_KERNELS(ModelKernels, chain_kernels);
+DECLARE_KERNELS(ModelKernels, rig_kernels);
+
+/* clang-format off */
+#define ANY_CHAIN                                                                                              \
+    .name = "chain",                                                                                           \
+    .summary = "a row of pendulums joined by springs",                                                         \
+    .capabilities = HAS_ENERGY | HAS_LINEAR_MODEL | HAS_NORMAL_MODES | HAS_BODY_SHARES | HAS_SWING_ANGLES |    \
+                    IS_REVERSIBLE | HAS_PLAIN_STATE | HAS_SPRING_LAWS,                                         \
+    .parameters = parameters,                                                                                  \
+    .start = start,                                                                                            \
+    .duration = "20",                                                                                          \
+    .state = state,                                                                                            \
+    .position_units = "rad",                                                                                   \
+    .time_units = "s",                                                                                         \
+    .rate_units = "s-1",                                                                                       \
+    .energy_units = "J",                                                                                       \
+    .coordinates = coordinates,                                                                                \
+    .laws = law_names,                                                                                         \
+    .shape = shape,                                                                                            \
+    .why_idle = why_idle,                                                                                      \
+    .show_state = show_state_as_is,                                                                            \
+    .energy = energy,                                                                                          \
+    .define_names = define_names,                                                                              \
+    .swings_nonlinearly = swings_nonlinearly,                                                                  \
+    .normal_modes = chain_normal_modes,                                                                        \
+    .share_setup = chain_share_setup
+/* clang-format on */
 
 const Model chain_model = {
-    .name = "chain",
-    .summary = "a row of pendulums joined by springs",
-    .capabilities = HAS_ENERGY | HAS_LINEAR_MODEL | HAS_NORMAL_MODES | HAS_BODY_SHARES | HAS_SWING_ANGLES |
-                    IS_REVERSIBLE | HAS_PLAIN_STATE,
-    .parameters = parameters,
-    .start = start,
-    .duration = "20",
-    .state = state,
-    .position_units = "rad",
-    .time_units = "s",
-    .rate_units = "s-1",
-    .energy_units = "J",
-    .coordinates = (const char *const[]){"theta", NULL},
-    .laws = law_names,
-    .shape = shape,
-    .prepare = prepare,
-    .why_idle = why_idle,
-    .scales = scales,
-    .show_state = show_state_as_is,
-    .energy = energy,
-    .define_names = define_names,
-    .swings_nonlinearly = swings_nonlinearly,
-    .normal_modes = normal_modes,
-    .share_setup = chain_share_setup,
+    ANY_CHAIN,
+    .prepare = prepare_equal,
+    .scales = equal_scales,
     .kernels = KERNELS(chain_kernels),
+};
+
+static const Model rig_model = {
+    ANY_CHAIN,
+    .prepare = prepare_rig,
+    .scales = rig_scales,
+    .inertia = relative_inertia,
+    .kernels = KERNELS(rig_kernels),
 };

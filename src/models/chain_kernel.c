@@ -1,6 +1,6 @@
-/* The linear chain, solved by its modes, and the chain's energy shares. */
+/* The linear chain of equal pendulums, solved by its modes. */
 #include "models/chain.h"
-#include "numerics/jet.h"
+#include "models/chain_shares_kernel.h"
 #include "numerics/propagator.h"
 
 extern const Equations KERNEL(chain2_equations)[], KERNEL(chain3_equations)[], KERNEL(chain4_equations)[],
@@ -22,8 +22,6 @@ INLINE void sample_modes(int n, const double *shape, const real *p, const real *
 {
     real *q = sample + (ptrdiff_t)POSITION * n;
     real *v = sample + (ptrdiff_t)VELOCITY * n;
-    real *a = sample + (ptrdiff_t)ACCELERATION * n;
-    real *jerk = sample + (ptrdiff_t)JERK * n;
     EACH(i, (n + 1) / 2) {
         real x_sum[2] = {0};
         real v_sum[2] = {0};
@@ -39,12 +37,7 @@ INLINE void sample_modes(int n, const double *shape, const real *p, const real *
         v[i] = v_sum[0] + v_sum[1];
         v[n - 1 - i] = v_sum[0] - v_sum[1];
     }
-    chain_force(LAW_LINEAR, p, n, q, q, q, a);
-    chain_tangent(LAW_LINEAR, p, n, q, q, q, v, jerk);
-    EACH(i, n) {
-        a[i] -= p[DAMPING] * v[i];
-        jerk[i] -= p[DAMPING] * a[i];
-    }
+    finish_linear_sample(false, p, n, sample);
 }
 
 static void linear_start(LinearFlow *flow, Rows positions, Rows velocities)
@@ -147,58 +140,10 @@ static void linear_bound(const LinearFlow *flow, Rows bounds)
     }
 }
 
-/* W_i = omega_i^2 + (sqrt(K) u)_i^2, whose sum needs only K itself. */
-INLINE void shares_of_vector(int n, bool linear, const real *setup, const real *sample, real *shares)
-{
-    const Jet zero = jet_constant(splat(0));
-    Jet kinetic = zero;
-    Jet own = zero;
-    Jet coupled = zero;
-    Jet at_source = zero;
-    Jet at_target = zero;
-    Jet left = zero;
-    real widest = splat(0);
-    for (int i = 0; i < n; i++) {
-        const real *body = setup + SHARE_BODIES + (ptrdiff_t)BODY_ITEMS * i;
-        Jet u = jet_in_sample(sample, n, POSITION, i);
-        widest = larger(magnitude(u.value), widest);
-        u.value -= body[BODY_REST];
-        if (!linear) u = jet_scaled(splat(2), jet_sine(jet_scaled(splat(0.5), u)));
-        kinetic = jet_sum(kinetic, jet_square(jet_in_sample(sample, n, VELOCITY, i)));
-        own = jet_sum(own, jet_square(u));
-        if (i) coupled = jet_sum(coupled, jet_square(jet_difference(u, left)));
-        at_source = jet_add_scaled(at_source, body[BODY_TO_SOURCE], u);
-        at_target = jet_add_scaled(at_target, body[BODY_TO_TARGET], u);
-        left = u;
-    }
-    const Jet total =
-        jet_add_scaled(jet_add_scaled(kinetic, setup[SHARE_GRAVITY], own), setup[SHARE_SPRING], coupled);
-    const Jet source = jet_in_sample(sample, n, VELOCITY, (int)setup[SHARE_SOURCE][0]);
-    const Jet target = jet_in_sample(sample, n, VELOCITY, (int)setup[SHARE_TARGET][0]);
-    jet_store(shares + SOURCE_SHARE, jet_quotient(jet_sum(jet_square(source), jet_square(at_source)), total));
-    jet_store(shares + TARGET_SHARE, jet_quotient(jet_sum(jet_square(target), jet_square(at_target)), total));
-    shares[SHARE_SILENT] = pick(total.value > setup[SHARE_FLOOR], splat(0), splat(1));
-    shares[SHARE_SPOILT] = linear ? splat(0) : pick(widest > M_PI, splat(1), splat(0));
-}
-
-static void shares(const System *system, bool linear, int vectors, Rows setups, Rows time, Rows samples,
-                   Rows out)
-{
-    (void)time;
-    for (int vector = 0; vector < vectors; vector++) {
-        const real *setup = vector_in(setups, vector);
-        const real *sample = vector_in(samples, vector);
-        if (linear || system->law == LAW_LINEAR)
-            shares_of_vector(system->size, true, setup, sample, vector_in(out, vector));
-        else
-            shares_of_vector(system->size, false, setup, sample, vector_in(out, vector));
-    }
-}
-
 const ModelKernels KERNEL(chain_kernels) = {
     .equations = equations,
     .linear_start = linear_start,
     .linear_advance = linear_advance,
     .linear_bound = linear_bound,
-    .shares = shares,
+    .shares = KERNEL(chain_shares),
 };

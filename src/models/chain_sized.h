@@ -1,9 +1,15 @@
 /* The chain's kernels for one length, SIZE, and each spring law.  The including file defines SIZE, MAX_SIZE
- * and MAX_GROUP: a constant length keeps a short chain in registers. */
+ * and MAX_GROUP: a constant length keeps a short chain in registers.  For unequal pendulums it defines IS_RIG
+ * as 1. */
 #pragma once
+#ifndef IS_RIG
+#define IS_RIG 0
+#endif
 #define USES_COSINES 1
-#include "integrate/steppers.h"
+#define DAMPING_STRIDE (IS_RIG * RIG_ITEMS)
 #include "models/chain.h"
+
+#include "integrate/steppers.h"
 
 INLINE void force_with_tangents(Law law, int n, const States *at, Rows forces)
 {
@@ -14,9 +20,9 @@ INLINE void force_with_tangents(Law law, int n, const States *at, Rows forces)
         real cosine[MAX_SIZE];
         real *force = vector_in(forces, vector);
         EACH(i, n) sine_cosine(q[i], &sine[i], &cosine[i]);
-        chain_force(law, p, n, q, sine, cosine, force);
+        chain_force(law, IS_RIG, p, n, q, sine, cosine, force);
         for (int first = n; first < at->coordinates; first += n)
-            chain_tangent(law, p, n, q, sine, cosine, q + first, force + first);
+            chain_tangent(law, IS_RIG, p, n, q, sine, cosine, q + first, force + first);
     }
 }
 
@@ -32,14 +38,14 @@ INLINE void take_sample(Law law, int n, const States *at, Rows samples)
         real change[MAX_SIZE];
         real *sample = vector_in(samples, vector);
         EACH(i, n) sine_cosine(q[i], &sine[i], &cosine[i]);
-        chain_force(law, p, n, q, sine, cosine, force);
-        chain_tangent(law, p, n, q, sine, cosine, v, change);
+        chain_force(law, IS_RIG, p, n, q, sine, cosine, force);
+        chain_tangent(law, IS_RIG, p, n, q, sine, cosine, v, change);
         EACH(i, n) {
-            const real a = force[i] - p[DAMPING] * v[i];
+            const real a = force[i] - p[DAMPING_OF(i)] * v[i];
             sample[POSITION * n + i] = q[i];
             sample[VELOCITY * n + i] = v[i];
             sample[ACCELERATION * n + i] = a;
-            sample[JERK * n + i] = change[i] - p[DAMPING] * a;
+            sample[JERK * n + i] = change[i] - p[DAMPING_OF(i)] * a;
         }
     }
 }
@@ -81,15 +87,14 @@ INLINE void raise_sharpness(Law law, int n, const States *at, Rows peaks)
 
 INLINE real rescale_chain(const real *p, int n, real factor, real *scaled)
 {
-    scaled[GRAVITY] = factor * p[GRAVITY];
-    scaled[SPRING] = factor * p[SPRING];
+    for (int i = 0; i < (IS_RIG ? RIG_ITEMS * n : TORQUE + n); i++) scaled[i] = factor * p[i];
     scaled[SPACING] = p[SPACING];
-    EACH(i, n) scaled[TORQUE + i] = factor * p[TORQUE + i];
     return splat(1);
 }
 
-/* With sines and cosines of radius sqrt(k/4m), the vector law needs half the multiplications:
- * force_i = torque_i - sin_i (gravity + cos_(i-1) + cos_(i+1)) + cos_i (sin_(i-1) + sin_(i+1)). */
+/* With sines and cosines of radius sqrt(k a^2/I), the vector law of equal pendulums needs half the
+ * multiplications: force_i = torque_i - sin_i (gravity + cos_(i-1) + cos_(i+1)) + cos_i (sin_(i-1) +
+ * sin_(i+1)). */
 INLINE real rescale_vector_law(const real *p, int n, real factor, real *scaled)
 {
     rescale_chain(p, n, factor, scaled);
@@ -120,7 +125,7 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
 #define DEFINE_STEPPERS(name, law, carried_force, rescale)                                                    \
     INLINE void name##_inline(const real *p, int n, const real *q, const real *s, const real *c, real *force) \
     {                                                                                                         \
-        chain_force(law, p, n, q, s, c, force);                                                               \
+        chain_force(law, IS_RIG, p, n, q, s, c, force);                                                       \
     }                                                                                                         \
     static void name##_split(Flow *flow, int steps)                                                           \
     {                                                                                                         \
@@ -134,7 +139,7 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
                                 const real *c, real *force)                                                   \
     {                                                                                                         \
         (void)v;                                                                                              \
-        chain_force(law, p, n, q, s, c, force);                                                               \
+        chain_force(law, IS_RIG, p, n, q, s, c, force);                                                       \
     }                                                                                                         \
     static void name##_rkn12_trial(Flow *flow)                                                                \
     {                                                                                                         \
@@ -158,14 +163,16 @@ enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
 
 /* For a long chain, the trial steps of any system are as fast. */
 #define IF_SHORT(trial) (MAX_SIZE < MAX_BODIES ? (trial) : NULL)
+/* These steppers take one damping for all. */
+#define IF_EQUAL(stepper) (IS_RIG ? NULL : (stepper))
 
 #define LAW_EQUATIONS(name)                                                                                   \
     {                                                                                                         \
         .force = name##_force, .sample = name##_sample, .sharpness = name##_sharpness, .split = name##_split, \
         .low_precision_split = name##_low_precision_split, .carried_rk4 = name##_damped,                      \
-        .carried_rk4_undamped = name##_undamped, .dop853_trial = {IF_SHORT(name##_dop853_trial)},             \
+        .carried_rk4_undamped = IF_EQUAL(name##_undamped), .dop853_trial = {IF_SHORT(name##_dop853_trial)},   \
         .rkn12_trial = {                                                                                      \
-            IF_SHORT(name##_rkn12_trial)                                                                      \
+            IF_EQUAL(IF_SHORT(name##_rkn12_trial))                                                            \
         }                                                                                                     \
     }
 
@@ -174,7 +181,11 @@ DEFINE_LAW(horizontal, LAW_HORIZONTAL)
 DEFINE_LAW(real, LAW_REAL)
 DEFINE_LAW(linear, LAW_LINEAR)
 DEFINE_LAW(torsion, LAW_TORSION)
+#if IS_RIG
+DEFINE_STEPPERS(vector, LAW_VECTOR, vector_inline, rescale_chain)
+#else
 DEFINE_STEPPERS(vector, LAW_VECTOR, rescaled_vector_force, rescale_vector_law)
+#endif
 DEFINE_STEPPERS(horizontal, LAW_HORIZONTAL, horizontal_inline, rescale_chain)
 DEFINE_STEPPERS(real, LAW_REAL, real_inline, rescale_chain)
 

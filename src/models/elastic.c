@@ -291,7 +291,8 @@ static void define_names(const System *system, Settings constants, Vocabulary *v
         vocabulary_define(vocabulary, phrase("omega%d", j).text, "theta%d'", j);
         vocabulary_define(vocabulary, phrase("_bob%d", j).text, "(x%d'^2 + y%d'^2) / 2 + g * y%d", j, j, j);
         vocabulary_define(vocabulary, phrase("energy%d", j).text,
-                          "m%d * _bob%d + rod_mass%d * _rod%d + k%d / 2 * (r%d - l%d)^2", j, j, j, j, j, j, j);
+                          "_m%d * _bob%d + _rod_mass%d * _rod%d + _k%d / 2 * (r%d - _l%d)^2", j, j, j, j, j, j,
+                          j);
     }
     vocabulary_define(vocabulary, "energy", "energy1 + energy2");
 }

@@ -10,7 +10,7 @@ typedef struct {
     /* The caller gives these: */
     Point *point;
     double slowest_frequency; /* of small oscillations */
-    double *pull;             /* room for the acceleration at the start, scaled to unit length */
+    double *pull;             /* room for the force at the start, scaled to unit length */
 
     ModeStage stage; /* in the end closed, with the period in `time`, or else open */
     double step, time, time_limit;

@@ -47,17 +47,19 @@ static void begin_mode(const ModeFinder *finder, int lane)
     Mode *mode = &finder->modes[lane];
     Point *point = mode->point;
     lane_read(finder->sample, lane, ACCELERATION * n, n, mode->pull);
-    mode->first_pull = sqrt(along_pull(finder, lane, ACCELERATION));
+    for (int i = 0; system->model->inertia && i < n; i++) mode->pull[i] *= system->model->inertia(point, i);
+    const double length = sqrt(dot_product(mode->pull, mode->pull, n));
+    for (int i = 0; i < n; i++) mode->pull[i] /= length;
+    mode->first_pull = along_pull(finder, lane, ACCELERATION);
     const Scales scales = system->model->scales(system, point);
     mode->step = REFINEMENT * PHASE_OF_A_STEP / pace_of(&scales);
     mode->time_limit = MIN(LONGEST_PHASE / mode->slowest_frequency, MOST_STEPS * mode->step);
 
-    bool can_close = point->coefficient[DAMPING] == 0 && mode->first_pull > 0 && isfinite(mode->step);
+    bool can_close = scales.decay == 0 && mode->first_pull > 0 && isfinite(mode->step);
     for (int i = 0; i < n; i++) {
         const bool lost_in_rounding = fabs(point->start[i]) > LARGEST_ANGLE;
         if (lost_in_rounding) point_flag(point, STATUS_UNRESOLVED);
         can_close &= point->start[n + i] == 0 && !lost_in_rounding;
-        mode->pull[i] /= mode->first_pull;
     }
     mode->stage = can_close ? MODE_OUTWARD : MODE_OPEN;
     mode->settled = !can_close;

@@ -3,7 +3,7 @@
 #include "study/grid.h"
 #include "study/layout.h"
 
-enum { MAX_FILE_VARIABLES = 1 + MAX_DIMENSIONS + MAX_AXES + MAX_OUTPUTS };
+enum { MAX_FILE_VARIABLES = 1 + MAX_DIMENSIONS + 1 + MAX_AXES + MAX_COLUMNS + MAX_OUTPUTS };
 
 typedef struct {
     int64_t header_size;

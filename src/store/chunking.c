@@ -11,7 +11,7 @@ enum {
 
 Chunking chunking_of(const Study *study, int64_t tile_points)
 {
-    const Grid *grid = &study->grid;
+    const Grid *grid = &study->layout.grid;
     const int64_t most = (int64_t)clamp(BOX_BYTES / bytes_per_point(&study->layout), 1, MOST_BOX_POINTS);
     Chunking chunking = {.study = study, .box_points = 1, .row_points = 1, .boxes_in_row = 1};
     for (int i = grid->rank - 1; i >= 0; i--) {
@@ -34,6 +34,13 @@ int64_t box_first(const Chunking *chunking, int64_t box)
 {
     return box / chunking->boxes_in_row * chunking->row_points +
            box % chunking->boxes_in_row * chunking->box_points;
+}
+
+int64_t slab_of_point(const Chunking *chunking, int64_t point)
+{
+    const int64_t box = point / chunking->row_points * chunking->boxes_in_row +
+                        point % chunking->row_points / chunking->box_points;
+    return box / chunking->boxes_in_slab;
 }
 
 int64_t slab_first_box(const Chunking *chunking, int64_t slab)
@@ -87,8 +94,8 @@ int chunk_shape(const Chunking *chunking, int output, size_t *shape)
     const bool all_rows = rows_in_chunk(chunking, output) > 1;
     for (int i = 0; i < variable->rank; i++)
         shape[i] = all_rows ? (size_t)study->layout.dimensions[variable->dimension[i]].length : 1;
-    for (int i = 0; i < study->grid.rank; i++) shape[variable->rank + i] = (size_t)chunking->extent[i];
-    return variable->rank + study->grid.rank;
+    for (int i = 0; i < study->layout.grid.rank; i++) shape[variable->rank + i] = (size_t)chunking->extent[i];
+    return variable->rank + study->layout.grid.rank;
 }
 
 int chunk_corner(const Chunking *chunking, Chunk chunk, size_t *corner)
@@ -102,7 +109,7 @@ int chunk_corner(const Chunking *chunking, Chunk chunk, size_t *corner)
         row /= length;
     }
     int64_t indices[MAX_AXES];
-    grid_indices(&study->grid, box_first(chunking, chunk.box), indices);
-    for (int i = 0; i < study->grid.rank; i++) corner[variable->rank + i] = (size_t)indices[i];
-    return variable->rank + study->grid.rank;
+    grid_indices(&study->layout.grid, box_first(chunking, chunk.box), indices);
+    for (int i = 0; i < study->layout.grid.rank; i++) corner[variable->rank + i] = (size_t)indices[i];
+    return variable->rank + study->layout.grid.rank;
 }

@@ -20,6 +20,7 @@ Chunking chunking_of(const Study *study, int64_t tile_points);
 
 /* Box number `boxes`, and slab number `slabs`, start at the end of the grid. */
 int64_t box_first(const Chunking *chunking, int64_t box);
+int64_t slab_of_point(const Chunking *chunking, int64_t point);
 int64_t slab_first_box(const Chunking *chunking, int64_t slab);
 /* Without bytes. */
 Packed slab_points(const Chunking *chunking, int64_t slab);

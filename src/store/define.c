@@ -1,12 +1,10 @@
-/* The header and coordinates of a new file. */
+/* The header of a new file. */
 #include "base/basics.h"
 #include "base/version.h"
 #include "store/chunking.h"
 #include "store/map_file.h"
 #include <netcdf.h>
 #include <stdio.h>
-
-enum { COORDINATES_AT_ONCE = 4096 };
 
 static void keep(Definition *definition, int status)
 {
@@ -119,12 +117,13 @@ static int define_output(Definition *definition, const MapFile *file, const Outp
                          const int *axes)
 {
     const Study *study = file->study;
-    const int rank = output->rank + study->grid.rank;
+    const int rank = output->rank + study->layout.grid.rank;
     const bool points_first = file->is_work && is_long_list(output);
     int dimensions[MAX_OWN_RANK + MAX_AXES] = {0};
     for (int i = 0; i < output->rank; i++)
-        dimensions[(points_first ? study->grid.rank : 0) + i] = own[output->dimension[i]];
-    for (int i = 0; i < study->grid.rank; i++) dimensions[(points_first ? 0 : output->rank) + i] = axes[i];
+        dimensions[(points_first ? study->layout.grid.rank : 0) + i] = own[output->dimension[i]];
+    for (int i = 0; i < study->layout.grid.rank; i++)
+        dimensions[(points_first ? 0 : output->rank) + i] = axes[i];
     const int id = define_variable(definition, &output->variable, rank, dimensions);
     const Storage storage = output->variable.storage;
     const double fill = storage == STORED_INT ? FILL_INT : storage == STORED_BYTE ? FILL_BYTE : FILL_DOUBLE;
@@ -141,6 +140,20 @@ static int define_coordinate(Definition *definition, const Variable *variable, i
     return dimension;
 }
 
+/* Adds the names of its columns to a list. */
+static int define_axis(Definition *definition, const Axis *axis, Text *columns)
+{
+    const Storage storage = axis->column_count ? STORED_INT : STORED_DOUBLE;
+    const int dimension = define_coordinate(
+        definition, &(Variable){axis->name, axis->units, axis->long_name, .storage = storage}, axis->count);
+    for (int i = 0; i < axis->column_count; i++) {
+        const Axis *column = &axis->columns[i];
+        define_variable(definition, &(Variable){column->name, column->units, column->long_name}, 1, &dimension);
+        text_add(columns, "%s%s", columns->length ? " " : "", column->name);
+    }
+    return dimension;
+}
+
 static void define_all(Definition *definition, MapFile *file)
 {
     static const Variable checksums = {"work_checksum", "1", "checksum of a tile that is saved; 0 if it is not",
@@ -148,7 +161,7 @@ static void define_all(Definition *definition, MapFile *file)
     const Study *study = file->study;
     const Layout *layout = &study->layout;
     int own[MAX_DIMENSIONS];
-    int axes[MAX_AXES];
+    int axes[MAX_FILE_AXES] = {0};
     define_origin(definition, study, file->provenance.history);
     define_provenance(definition, file);
     if (file->is_work) /* first, so that they outlive a truncation */
@@ -162,27 +175,36 @@ static void define_all(Definition *definition, MapFile *file)
         own[i] = define_coordinate(definition, &(Variable){name, "1", meaning.text, .storage = STORED_INT},
                                    layout->dimensions[i].length);
     }
-    for (int i = 0; i < study->grid.rank; i++) {
-        const Axis *axis = &study->grid.axes[i];
-        axes[i] =
-            define_coordinate(definition, &(Variable){axis->name, axis->units, axis->long_name}, axis->count);
-    }
-    for (int i = 0; i < layout->output_count; i++)
+    const Axis *held[MAX_FILE_AXES];
+    Text columns[2] = {{0}}; /* along the axes of the variables, and along the one that is reduced */
+    for (int i = 0, count = axes_in_file(study, held); i < count; i++)
+        axes[i] = define_axis(definition, held[i], &columns[i >= layout->grid.rank]);
+    for (int i = 0; i < layout->output_count; i++) {
         file->variable[i] = define_output(definition, file, &layout->outputs[i], own, axes);
+        if (columns[0].length) define_text(definition, file->variable[i], "coordinates", text_of(&columns[0]));
+    }
+    if (columns[1].length) define_text(definition, NC_GLOBAL, "coordinates", text_of(&columns[1]));
+    if (columns[0].failed || columns[1].failed) keep(definition, NC_ENOMEM);
+    text_free(&columns[0]);
+    text_free(&columns[1]);
 }
 
 double work_bytes(const Study *study, const Tiling *tiling)
 {
     double bytes = 2 * HEADER_ROOM + (double)strlen(study->text) + 4 * (double)tiling->tiles;
-    for (int i = 0; i < study->grid.rank; i++) bytes += 8 * (double)study->grid.axes[i].count;
+    const Axis *held[MAX_FILE_AXES];
+    for (int i = 0, count = axes_in_file(study, held); i < count; i++)
+        bytes += 8 * (double)held[i]->count * (1 + held[i]->column_count) + 1024.0 * held[i]->column_count;
     for (int i = 0; i < study->layout.dimension_count; i++) bytes += 4.0 * study->layout.dimensions[i].length;
     return bytes + bytes_per_point(&study->layout) * (double)points_that_are_ours(tiling);
 }
 
 double map_bytes(const Study *study, const Tiling *tiling)
 {
-    const double others = tiling->shards > 1 ? 0.01 * (double)tiling->points : 0; /* their status */
-    return 1.01 * work_bytes(study, tiling) + others + 4096.0 * study->layout.output_count;
+    const Study *finished = study_as_finished(study, tiling->shards);
+    const Tiling own = tiling_of(finished, tiling->tile_points, tiling->shard, tiling->shards);
+    const double others = own.shards > 1 ? 0.01 * (double)own.points : 0; /* their status */
+    return 1.01 * work_bytes(finished, &own) + others + 4096.0 * finished->layout.output_count;
 }
 
 bool map_create(MapFile *file, Error *error)
@@ -208,52 +230,4 @@ bool map_rewrite_history(MapFile *file, Error *error)
     define_provenance(&definition, file);
     keep(&definition, nc_enddef(file->id));
     return netcdf_ok(definition.status, "write", file->path, error);
-}
-
-/* Writes an axis's values, or with `only_compare` gives NC_ERANGE if the file holds others. */
-static int transfer_axis(int file, const Axis *axis, bool only_compare)
-{
-    double values[COORDINATES_AT_ONCE];
-    double stored[COORDINATES_AT_ONCE];
-    int id = 0;
-    int status = nc_inq_varid(file, axis->name, &id);
-    for (size_t first = 0; !status && first < (size_t)axis->count; first += COORDINATES_AT_ONCE) {
-        const size_t count = MIN(COORDINATES_AT_ONCE, (size_t)axis->count - first);
-        for (size_t i = 0; i < count; i++) values[i] = axis_value(axis, (int64_t)(first + i));
-        status = only_compare ? nc_get_vara_double(file, id, &first, &count, stored)
-                              : nc_put_vara_double(file, id, &first, &count, values);
-        for (size_t i = 0; only_compare && !status && i < count; i++)
-            if (stored[i] != values[i]) status = NC_ERANGE;
-    }
-    return status;
-}
-
-static int transfer_coordinates(int file, const Study *study, bool only_compare)
-{
-    int status = NC_NOERR;
-    for (int i = 0; !status && i < study->grid.rank; i++)
-        status = transfer_axis(file, &study->grid.axes[i], only_compare);
-    for (int i = 0; !status && i < study->layout.dimension_count; i++) {
-        const Dimension *dimension = &study->layout.dimensions[i];
-        const int first = same_text(dimension->name, "body") || same_text(dimension->name, "mode") ||
-                          same_text(dimension->name, "coordinate");
-        const Axis numbers = {.name = dimension->name,
-                              .spacing = SPACING_STEP,
-                              .count = dimension->length,
-                              .from = first,
-                              .to = first + dimension->length - 1,
-                              .step = 1};
-        status = transfer_axis(file, &numbers, only_compare);
-    }
-    return status;
-}
-
-bool map_write_coordinates(MapFile *file, Error *error)
-{
-    return netcdf_ok(transfer_coordinates(file->id, file->study, false), "write", file->path, error);
-}
-
-bool map_has_coordinates_of(const MapFile *file, const Study *study)
-{
-    return transfer_coordinates(file->id, study, true) == NC_NOERR;
 }

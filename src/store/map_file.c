@@ -76,8 +76,8 @@ static bool has_length(const MapFile *file, const char *dimension, int64_t wante
 static bool find_variables(MapFile *file)
 {
     const Study *study = file->study;
-    for (int i = 0; i < study->grid.rank; i++)
-        if (!has_length(file, study->grid.axes[i].name, study->grid.axes[i].count)) return false;
+    for (int i = 0; i < study->layout.grid.rank; i++)
+        if (!has_length(file, study->layout.grid.axes[i].name, study->layout.grid.axes[i].count)) return false;
     for (int i = 0; i < study->layout.output_count; i++) {
         const Output *output = &study->layout.outputs[i];
         int rank = 0;
@@ -86,7 +86,7 @@ static bool find_variables(MapFile *file)
         if (nc_inq_varid(file->id, output->variable.name, &file->variable[i]) ||
             nc_inq_var(file->id, file->variable[i], NULL, &type, &rank, NULL, NULL) ||
             nc_inq_type(file->id, type, NULL, &size) || size != storage_size(output->variable.storage) ||
-            rank != output->rank + study->grid.rank)
+            rank != output->rank + study->layout.grid.rank)
             return false;
     }
     return true;
@@ -119,10 +119,11 @@ static bool read_header(MapFile *file, Arena *arena, Error *error)
     provenance->numerics = (int)clamp(read_double(file, "pendsweep_numerics", 0), 0, INT32_MAX);
     provenance->seal = seal_of(study, file->study->map_format);
     file->is_work = nc_inq_varid(file->id, "work_checksum", &file->checksums) == NC_NOERR;
-    const double tile_points =
-        read_double(file, "pendsweep_tile_points", (double)usual_tile_points(file->study));
     const double shard = read_double(file, "pendsweep_shard", 0);
     const double shards = read_double(file, "pendsweep_shards", 1);
+    if (!file->is_work && shards == 1) file->study = study_as_finished(file->study, 1);
+    const double tile_points =
+        read_double(file, "pendsweep_tile_points", (double)usual_tile_points(file->study));
     file->intact = tile_points >= 1 && tile_points <= MAX_POINTS && shard >= 0 && shard < shards &&
                    shards <= INT32_MAX && find_variables(file);
     if (file->intact)
@@ -196,8 +197,8 @@ bool map_read(const MapFile *file, int output, int64_t first, int64_t count, voi
     for (int64_t done = 0; !status && done < count;) {
         int64_t corner[MAX_AXES];
         int64_t extent[MAX_AXES];
-        const size_t held = (size_t)grid_box(&study->grid, first + done, count - done, corner, extent);
-        for (int i = 0; i < study->grid.rank; i++) {
+        const size_t held = (size_t)grid_box(&study->layout.grid, first + done, count - done, corner, extent);
+        for (int i = 0; i < study->layout.grid.rank; i++) {
             start[variable->rank + i] = (size_t)corner[i];
             lengths[variable->rank + i] = (size_t)extent[i];
         }
@@ -216,8 +217,8 @@ bool count_statuses(const MapFile *file, int64_t *counts, Error *error)
     enum { AT_ONCE = 1 << 16 };
     const Study *study = file->study;
     int8_t statuses[2 * AT_ONCE];
-    for (int64_t first = 0; first < study->grid.points; first += AT_ONCE) {
-        const int64_t count = MIN(AT_ONCE, study->grid.points - first);
+    for (int64_t first = 0; first < study->layout.grid.points; first += AT_ONCE) {
+        const int64_t count = MIN(AT_ONCE, study->layout.grid.points - first);
         if (!map_read(file, study->layout.output_count - 1, first, count, statuses, error)) return false;
         tally_statuses(statuses, count * study->layout.directions, counts);
     }

@@ -31,6 +31,12 @@ bool map_write_coordinates(MapFile *file, Error *error);
 bool map_has_coordinates_of(const MapFile *file, const Study *study);
 bool map_rewrite_history(MapFile *file, Error *error);
 
+enum { MAX_FILE_AXES = MAX_AXES + 1 };
+/* Those of the layout, and a reduced one whose cases the study's text does not hold.  Returns how many. */
+int axes_in_file(const Study *study, const Axis **axes);
+/* For a study that was parsed from this file's text: reads the cases that the text does not hold. */
+bool map_load_cases(const char *path, Study *study, Error *error);
+
 /* Reads the study and provenance.  A file that is not pendsweep's is refused as bad input. */
 bool map_open(MapFile *file, const char *path, Error *error);
 bool map_reopen_for_writing(MapFile *file, Error *error);

@@ -116,6 +116,7 @@ bool shards_open(ShardSet *set, const char *const *paths, int count, const Liste
     if (!open_oldest(&first, paths, count, error)) return false;
     const int shards = first.intact ? first.provenance.tiling.shards : 1;
     set->study = first.own_study;
+    set->source = first.study;
     set->provenance = first.provenance;
     set->paths = TAKE(&set->arena, const char *, shards);
     bool sound = set->paths || OUT_OF_MEMORY(error);
@@ -128,10 +129,10 @@ bool shards_open(ShardSet *set, const char *const *paths, int count, const Liste
     for (int index = 0; sound && index < shards; index++)
         sound = set->paths[index] ||
                 REFUSE(error, "there is a gap: shard %d/%d is missing; give all %d", index, shards, shards);
-    if (!sound) return false;
+    if (!sound || !map_load_cases(first.path, set->study, error)) return false;
     study_tell_difference(set->study, study_in_format(set->study, MAP_FORMAT), first.path, warnings);
     const int64_t tile_points = first.provenance.tiling.tile_points;
-    set->tiling = tiling_of(set->study, tile_points, 0, shards);
+    set->tiling = tiling_of(set->source, tile_points, 0, shards);
     set->provenance.tiling = tiling_of(set->study, tile_points, 0, 1);
     set->fingerprint = fingerprint_of_files(set->paths, shards);
     return true;

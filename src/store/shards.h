@@ -4,6 +4,7 @@
 
 typedef struct {
     Arena arena;
+    const Study *source; /* as the shards hold it: a lone one may have been reduced already */
     Study *study;
     Provenance provenance; /* for the merged map */
     Tiling tiling;         /* of shard 0 */

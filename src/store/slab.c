@@ -61,7 +61,7 @@ static ChunkView view_of(const Chunking *chunking, Chunk chunk, Packed values)
     ChunkView view = {.size = storage_size(output->variable.storage),
                       .rows = rows_in_chunk(chunking, chunk.output),
                       .points = (size_t)(box_first(chunking, chunk.box + 1) - first),
-                      .filtered = output->rank + chunking->study->grid.rank > 0};
+                      .filtered = output->rank + chunking->study->layout.grid.rank > 0};
     view.between_rows = (size_t)values.count * view.size;
     view.plane_size = view.rows * (size_t)chunking->box_points;
     view.first = packed_variable(values, chunk.output) + (size_t)chunk.first_row * view.between_rows +

@@ -1,6 +1,7 @@
 /* Gathers a slab from the tiles of a work file or of shards. */
 #include "store/slab_reader.h"
 #include "base/basics.h"
+#include "engine/summary.h"
 #include "store/slab.h"
 #include <stdlib.h>
 
@@ -60,6 +61,12 @@ static bool read_work(const TileFile *work, Packed values, bool *sound, Error *e
     return read;
 }
 
+SlabSource slab_source(const Study *stored, int64_t tile_points, int shards)
+{
+    return (SlabSource){.chunking = chunking_of(study_as_finished(stored, shards), tile_points),
+                        .stored = chunking_of(stored, tile_points)};
+}
+
 SlabReader slab_reader_for(const SlabSource *source)
 {
     return (SlabReader){.source = source, .open_shard = -1, .map = CLOSED_MAP_FILE, .tiles = CLOSED_TILE_FILE};
@@ -82,12 +89,12 @@ static bool open_shard(SlabReader *reader, int shard, Error *error)
     slab_reader_close(reader);
     reader->open_shard = shard;
     const char *path = reader->source->shards[shard];
-    if (chunk_file_open(&reader->chunks, path, &reader->source->chunking, false, error)) return true;
+    if (chunk_file_open(&reader->chunks, path, &reader->source->stored, false, error)) return true;
     lock_file_libraries();
     const bool opened = map_open(&reader->map, path, error);
     unlock_file_libraries();
-    if (opened && !(reader->map.intact &&
-                    same_text(reader->map.study->identity, reader->source->chunking.study->identity)))
+    if (opened &&
+        !(reader->map.intact && same_text(reader->map.study->identity, reader->source->stored.study->identity)))
         return FAIL(error, "%s has changed during the merge", path);
     return opened && (!reader->map.is_work || tile_file_open(&reader->tiles, &reader->map, false, error));
 }
@@ -95,7 +102,7 @@ static bool open_shard(SlabReader *reader, int shard, Error *error)
 /* Only the reading needs the lock, so threads inflate side by side. */
 static bool read_chunks(const SlabReader *reader, int64_t slab, Packed values, Error *error)
 {
-    const Chunking *chunking = &reader->source->chunking;
+    const Chunking *chunking = &reader->source->stored;
     Buffer stored = {0};
     Buffer scratch = {0};
     bool read = true;
@@ -146,7 +153,7 @@ static bool read_shard(SlabReader *reader, const Tiling *tiling, int64_t slab, P
     return state == TILE_WHOLE || REFUSE(error, "%s is unfinished; run that shard again first", path);
 }
 
-bool slab_read(SlabReader *reader, int64_t slab, Packed values, bool *sound, Error *error)
+static bool read_stored(SlabReader *reader, int64_t slab, Packed values, bool *sound, Error *error)
 {
     const SlabSource *source = reader->source;
     *sound = true;
@@ -163,4 +170,55 @@ bool slab_read(SlabReader *reader, int64_t slab, Packed values, bool *sound, Err
     }
     return !memchr(packed_statuses(values), STATUS_PENDING, (size_t)packed_status_count(values)) ||
            FAIL(error, "a shard has been altered: some of its own points are pending");
+}
+
+/* What was not finite has been stored as the fill value. */
+static void unpack_part(Packed parts, int64_t part, double *summary)
+{
+    const int64_t place = part - parts.first;
+    const int sums = parts.layout->result_count - 1;
+    for (int i = 0; i < sums; i++) {
+        const double value = ((const double *)parts.bytes)[i * parts.count + place];
+        summary[i] = value == FILL_DOUBLE ? INFINITY : value;
+    }
+    summary[sums] = packed_statuses(parts)[place];
+}
+
+/* Joins the parts of each line of a reduced axis, reading a slab of them at a time. */
+static bool read_reduced(SlabReader *reader, Packed values, bool *sound, Error *error)
+{
+    const Chunking *stored = &reader->source->stored;
+    const Study *study = stored->study;
+    const int64_t in_line = study->reduction->parts;
+    Arena arena = {0};
+    Tally tally = tally_create(study, in_line, &arena);
+    Point *point = &(Point){.results = TAKE(&arena, double, values.layout->result_count)};
+    unsigned char *bytes =
+        TAKE(&arena, unsigned char, packed_size(&study->layout, stored->boxes_in_slab * stored->box_points));
+    Packed parts = {0};
+    bool read = !arena.failed || OUT_OF_MEMORY(error);
+    for (int64_t part = values.first * in_line; read && part < (values.first + values.count) * in_line;
+         part++) {
+        if (part >= parts.first + parts.count) {
+            const int64_t slab = slab_of_point(stored, part);
+            parts = slab_points(stored, slab);
+            parts.bytes = bytes;
+            read = read_stored(reader, slab, parts, sound, error);
+            if (!read || !*sound) break;
+        }
+        unpack_part(parts, part, tally_room(&tally));
+        tally_add(&tally);
+        if (tally.added < in_line) continue;
+        conclude_summary(study, tally_total(&tally), point);
+        packed_store(values, &point, &(int64_t){part / in_line - values.first}, 1, 0);
+    }
+    arena_free(&arena);
+    return read;
+}
+
+bool slab_read(SlabReader *reader, int64_t slab, Packed values, bool *sound, Error *error)
+{
+    const SlabSource *source = reader->source;
+    return source->stored.study == source->chunking.study ? read_stored(reader, slab, values, sound, error)
+                                                          : read_reduced(reader, values, sound, error);
 }

@@ -5,8 +5,9 @@
 #include "store/tile_file.h"
 
 typedef struct {
-    Chunking chunking;
-    const TileFile *work;      /* either this, */
+    Chunking chunking;    /* of the map that is made */
+    Chunking stored;      /* of what it is made from, which differs if that is the parts of a reduced axis */
+    const TileFile *work; /* either this, */
     const char *const *shards; /* or these paths, */
     Tiling shard_tiling;       /* cut like this */
 } SlabSource;
@@ -19,6 +20,9 @@ typedef struct {
     MapFile map;      /* finished, and stored otherwise */
     TileFile tiles;   /* a work file */
 } SlabReader;
+
+/* For a map that is the whole, or one of several shards.  The caller adds the work file or the paths. */
+SlabSource slab_source(const Study *stored, int64_t tile_points, int shards);
 
 SlabReader slab_reader_for(const SlabSource *source);
 /* `values` has the slab's points, and room for them.  `*sound` is cleared if a tile of the work file is not

@@ -19,7 +19,7 @@ static bool locate(TileAddress *address, const MapFile *header, const Cdf5 *foun
     for (int i = 0; i < study->layout.output_count; i++) {
         const Output *output = &study->layout.outputs[i];
         const size_t point_bytes = output_rows(&study->layout, output) * storage_size(output->variable.storage);
-        fits &= found->size[header->variable[i]] == (int64_t)point_bytes * study->grid.points;
+        fits &= found->size[header->variable[i]] == (int64_t)point_bytes * study->layout.grid.points;
         address->variable_at[i] = found->begin[header->variable[i]];
     }
     address->markers_at = found->begin[header->checksums];

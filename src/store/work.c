@@ -15,7 +15,7 @@ static bool check_room_for(const Work *work, const Tiling *tiling, bool will_fin
     const double bytes = work_bytes(study, tiling);
     const double finished = will_finish ? map_bytes(study, tiling) : 0;
     const double apparent =
-        bytes_per_point(&study->layout) * (double)study->grid.points; /* a shard has holes */
+        bytes_per_point(&study->layout) * (double)study->layout.grid.points; /* a shard has holes */
     return check_room(work->output->map.text, bytes + finished, MAX(MAX(bytes, finished), apparent), error);
 }
 

@@ -68,7 +68,7 @@ static void write_entry(Writer *writer, const Entry *entry, const char *indent)
         expression_fingerprint(&item->expression, &writer->identity);
         text_add(&writer->identity, "%s,", setting->kind == WORD ? item->text : "");
     }
-    if (!present || entry->axis >= 0) return;
+    if (!present || entry->axis >= 0 || (setting->is_recent && !entry->node)) return;
     const bool by_body = present < entry->count;
     const bool listed = entry->item_count > 1;
     text_add(&writer->yaml, "%s", indent);
@@ -88,6 +88,62 @@ static void write_section(Writer *writer, const Section *section, const char *in
     text_add(&writer->yaml, "%s%s:\n", indent + 2, section->name);
     text_add(&writer->identity, "\n%s:", section->name);
     for (int i = 0; i < section->count; i++) write_entry(writer, &section->entries[i], indent);
+}
+
+static void write_column(Writer *writer, const Axis *axis, const Axis *column)
+{
+    Text *yaml = &writer->yaml;
+    text_add(&writer->identity, "\ncolumn %s %d %d %u %a %a", column->name, column->in_degrees, column->spacing,
+             column->checksum, column->law[0] + 0.0, column->law[1] + 0.0);
+    text_add(yaml, "      ");
+    write_key(yaml, column->name);
+    if (axis->is_stored) {
+        text_add(yaml, " %u\n", column->checksum);
+    } else if (column->spacing == SPACING_LIST) {
+        for (int64_t i = 0; i < column->count; i++) add_number(yaml, i ? ", " : " [", column->values[i]);
+        text_add(yaml, "]\n");
+    } else {
+        add_number(yaml, column->spacing == SPACING_NORMAL ? " {normal: [" : " {uniform: [", column->law[0]);
+        add_number(yaml, ", ", column->law[1]);
+        text_add(yaml, "]}\n");
+    }
+}
+
+static void write_cases(Writer *writer, const Axis *axis)
+{
+    Text *yaml = &writer->yaml;
+    const bool is_drawn = axis->columns->spacing != SPACING_LIST;
+    text_add(&writer->identity, "\ncases %s %lld %lld", axis->name, (long long)axis->count,
+             (long long)axis->seed);
+    text_add(yaml, "  ");
+    write_key(yaml, axis->name);
+    if (is_drawn || axis->is_stored) text_add(yaml, "\n    count: %lld", (long long)axis->count);
+    if (is_drawn) text_add(yaml, "\n    seed: %lld", (long long)axis->seed);
+    text_add(yaml, "\n    %s:\n", is_drawn ? "draw" : axis->is_stored ? "stored" : "table");
+    for (int i = 0; i < axis->column_count; i++) write_column(writer, axis, &axis->columns[i]);
+    for (int i = 0; i < axis->column_count; i++) {
+        text_add(yaml, i ? ", " : "    units: {");
+        write_key(yaml, axis->columns[i].name);
+        text_add(yaml, " ");
+        text_add_quoted(yaml, axis->columns[i].units);
+    }
+    text_add(yaml, "}\n    long_name: ");
+    text_add_quoted(yaml, axis->long_name);
+    text_add(yaml, "\n");
+}
+
+static void write_threshold(Writer *writer, const Reader *reader)
+{
+    const Study *study = writer->study;
+    const Threshold *threshold = study->threshold;
+    const Entry *options = reader->threshold.entries;
+    text_add(&writer->yaml, "threshold:\n  along: \"%s\"\n  where: ", last_axis(study)->name);
+    text_add_quoted(&writer->yaml, node_child(node_child(reader->root, "threshold"), "where")->text);
+    text_add(&writer->yaml, "\n");
+    text_add(&writer->identity, "\nthreshold %d %d %a %a %a ", threshold->tested, threshold->comparison,
+             study->constants[threshold->option[THRESHOLD_LEVEL]], threshold->unit[0], threshold->unit[1]);
+    expression_fingerprint(&options[THRESHOLD_LEVEL].items->expression, &writer->identity);
+    write_entry(writer, &options[THRESHOLD_WITHIN], "  ");
 }
 
 static void write_axis(Writer *writer, const Axis *axis)
@@ -149,7 +205,8 @@ bool write_text_and_identity(Reader *reader)
     }
     if (grid->rank) text_add(yaml, "axes:\n");
     text_add(&writer.identity, " %s %d %d", method_name(study), study->verify, study->carry);
-    for (int i = 0; i < grid->rank; i++) write_axis(&writer, &grid->axes[i]);
+    for (int i = 0; i < grid->rank; i++)
+        (grid->axes[i].column_count ? write_cases : write_axis)(&writer, &grid->axes[i]);
     write_section(&writer, &reader->parameters, "  ");
     write_section(&writer, &reader->start, "  ");
     write_entry(&writer, reader->duration.entries, "");
@@ -160,9 +217,14 @@ bool write_text_and_identity(Reader *reader)
         text_add(&writer.identity, "\ncontrol=local");
     }
     if (study->carry) text_add(yaml, "carry: %s\n", grid->axes[grid->rank - 1].name);
+    if (study->reduction) {
+        text_add(yaml, "reduce: \"%s\"\n", last_axis(study)->name);
+        text_add(&writer.identity, "\nreduce");
+    }
+    if (study->threshold) write_threshold(&writer, reader);
     if (study->measure_count) text_add(yaml, "measure:\n");
     for (int i = 0; i < study->measure_count; i++) write_section(&writer, &reader->options[i], "    ");
-    write_output(&writer, &study->layout);
+    write_output(&writer, &study->measured);
 
     study->text = arena_copy(&study->arena, text_of(yaml), yaml->length);
     study->identity = arena_copy(&study->arena, text_of(&writer.identity), writer.identity.length);

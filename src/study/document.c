@@ -140,11 +140,12 @@ static Node *reach(Arena *arena, Node *parent, const char *key, bool is_in_model
 /* A value from the command line takes the place of the file's other way of saying it. */
 static void remove_rivals(Node *parent, const char *key)
 {
-    static const char *const rivals[][2] = {
-        {"step", "tolerance"}, {"tolerance", "step"}, {"step", "count"}, {"count", "step"}};
+    static const char *const rivals[][2] = {{"step", "tolerance"}, {"tolerance", "step"}, {"step", "count"},
+                                            {"count", "step"},     {"shape", "source"},   {"source", "shape"}};
     for (int i = 0; i < COUNT_OF(rivals); i++) {
         const Node *rival = same_word(key, rivals[i][0]) ? node_child(parent, rivals[i][1]) : NULL;
-        if (rival && rival->line && rival->kind == NODE_TEXT) remove_child(parent, rival->key);
+        if (rival && rival->line && (rival->kind == NODE_TEXT || same_word(rival->key, "shape")))
+            remove_child(parent, rival->key);
     }
 }
 

@@ -73,8 +73,8 @@ static bool lacks_conversion(const Axis *axis, int index, const Expression *expr
 {
     static const char *const scaled_units[] = {"cm",  "mm", "km",   "g",    "ms",   "mrad", "grad",
                                                "gon", "in", "N/cm", "N/mm", "kN/m", "mN/m", NULL};
-    if (expression->axes != BIT(index) || index_of_word(axis->units, scaled_units) < 0) return false;
-    double values[MAX_AXES] = {0};
+    if (!expression_uses_only(expression, index) || index_of_word(axis->units, scaled_units) < 0) return false;
+    double values[MAX_NAMES] = {0};
     values[index] = 1;
     const double factor = fabs(expression_value(expression, values));
     return factor > 0.1 && factor < 10;
@@ -82,16 +82,20 @@ static bool lacks_conversion(const Axis *axis, int index, const Expression *expr
 
 void doubt_use_of_axes(Reader *reader, const Node *node, const Setting *setting, const Expression *expression)
 {
-    const Grid *grid = &reader->study->grid;
     const char *wanted = units_in(reader->study->system.model, setting->units);
-    for (int i = 0; i < grid->rank; i++) {
-        const Axis *axis = &grid->axes[i];
-        if (expression->converted_axes & BIT(i) && (axis->in_degrees || reader->given_as_angles & BIT(i)))
+    for (int i = 0; i < reader->study->name_count; i++) {
+        const Axis *axis = reader->study->named[i];
+        const unsigned bit = BIT(axis->dimension);
+        /* Degrees are tracked by dimension, which the columns of a list share. */
+        const bool is_column = reader->study->grid.axes[axis->dimension].column_count;
+        if (is_column && !expression_uses_only(expression, i)) continue;
+        const bool given_as_angles = !is_column && reader->given_as_angles & bit;
+        if (expression->converted_axes & bit && (axis->in_degrees || given_as_angles))
             warn_at(reader, node,
                     "%s seems to convert axis '%s' from degrees, but expressions see it in radians already",
                     setting->name, axis->name);
-        const bool has_label = axis->units && !axis->in_degrees && !same_text(axis->units, "1") &&
-                               !(reader->given_as_angles & BIT(i));
+        const bool has_label =
+            axis->units && !axis->in_degrees && !same_text(axis->units, "1") && !given_as_angles;
         if (!has_label || (expression_plain_slot(expression) != i && !lacks_conversion(axis, i, expression)))
             continue;
         const bool any_label_fits = same_text(wanted, "1") && !same_text(axis->units, "%");

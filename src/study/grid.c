@@ -1,6 +1,7 @@
 /* The values of axes, and the coordinates of numbered points. */
 #include "study/grid.h"
 #include "base/basics.h"
+#include "base/checksum.h"
 #include "base/text.h"
 
 static const double ROUNDING = 2e-15; /* of a value's formula, relative to the larger end */
@@ -46,6 +47,10 @@ static double log_value(const Axis *axis, double i, double last)
 double axis_value(const Axis *axis, int64_t index)
 {
     if (axis->spacing == SPACING_LIST) return axis->values[index];
+    if (axis->spacing == SPACING_UNIFORM)
+        return axis->law[0] + (axis->law[1] - axis->law[0]) * halton_at(&axis->sample, (uint32_t)index);
+    if (axis->spacing == SPACING_NORMAL)
+        return axis->law[0] + axis->law[1] * normal_quantile(halton_at(&axis->sample, (uint32_t)index));
     const bool stops_short = axis->spacing == SPACING_STEP && axis->to != axis->given_to;
     if (index == 0) return axis->from;
     if (index == axis->count - 1 && !stops_short) return axis->to;
@@ -55,6 +60,24 @@ double axis_value(const Axis *axis, int64_t index)
     const double value = axis->spacing == SPACING_STEP ? axis->from + i * axis->step
                                                        : axis->from + (axis->to - axis->from) * i / last;
     return axis->rounds ? snap_to_decimal(value, axis->decimal_places, ROUNDING * larger_end(axis)) : value;
+}
+
+uint32_t checksum_of_column(const Axis *column)
+{
+    return checksum(0, column->values, sizeof(double) * (size_t)column->count);
+}
+
+Axis counting_axis(const char *name, int first, int64_t count)
+{
+    const double last = (double)(first + count - 1);
+    return (Axis){.name = name,
+                  .units = "1",
+                  .spacing = SPACING_STEP,
+                  .count = count,
+                  .from = first,
+                  .to = last,
+                  .step = 1,
+                  .given_to = last};
 }
 
 int64_t axis_nearest(const Axis *axis, double value)

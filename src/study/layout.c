@@ -2,8 +2,6 @@
 #include "base/basics.h"
 #include "study/reader.h"
 
-static const double MAX_RESULTS = 1 << 24; /* of one point, which must fit in memory several times over */
-
 static int find_dimension(Layout *layout, const char *name, int length)
 {
     int i = 0;
@@ -17,7 +15,7 @@ static int find_dimension(Layout *layout, const char *name, int length)
 /* Returns false if there are too many results. */
 static bool add_output(Study *study, const ChosenMeasure *chosen, const Variable *variable, int *slot)
 {
-    Layout *layout = &study->layout;
+    Layout *layout = &study->measured;
     Output output = {.variable = *variable, .slot = layout->result_count};
     int lengths[2] = {1, 1};
     for (; output.rank < 2 && variable->dimension[output.rank]; output.rank++) {
@@ -71,6 +69,24 @@ void layout_keep_only(Layout *layout, const bool *chosen)
     layout->leaves_some_out = layout->output_count < whole.output_count;
 }
 
+static bool add_threshold(Study *study)
+{
+    static const char *const outcomes[] = {
+        [THRESHOLD_OK] = "ok", [THRESHOLD_NEVER] = "never", [THRESHOLD_AT_START] = "at_start", NULL};
+    static const Variable outcome = {"threshold_status", NULL,
+                                     "whether the condition comes to hold along the axis",
+                                     .storage = STORED_BYTE, .words = outcomes};
+    const Axis *axis = last_axis(study);
+    const char *where = node_child(node_child(study->document, "threshold"), "where")->text;
+    const Variable value = {
+        .name = filled_in(&study->arena, "*_threshold", axis->name),
+        .units = axis->units,
+        .long_name =
+            filled_in(&study->arena, "*", phrase("%.100s at which %.80s", axis->long_name, where).text)};
+    return !study->arena.failed && add_output(study, study->measures, &value, &study->threshold->value_slot) &&
+           add_output(study, study->measures, &outcome, &study->threshold->outcome_slot);
+}
+
 /* By a dimension, or by one of the first `outputs` variables. */
 static bool name_is_taken(const Layout *layout, int outputs, const char *name)
 {
@@ -80,14 +96,29 @@ static bool name_is_taken(const Layout *layout, int outputs, const char *name)
     return taken;
 }
 
-/* Users choose the names of coordinates and signals.  Returns one that stands for two things, or NULL. */
-static const char *ambiguous_name(const Layout *layout)
+/* Users choose the names of coordinates, signals and axes. */
+bool check_names(const Reader *reader, const Layout *layout)
 {
-    for (int i = 0; i < layout->output_count; i++) {
-        const char *name = layout->outputs[i].variable.name;
-        if (name_is_taken(layout, i, name)) return name;
+    const Study *study = reader->study;
+    for (int i = 0; i < layout->output_count; i++)
+        if (name_is_taken(layout, i, layout->outputs[i].variable.name))
+            return REFUSE_AT(
+                node_child(reader->root, "measure"), reader->error,
+                "two things in the map would be called '%s'; rename the coordinate or the expression "
+                "that gives one of them",
+                layout->outputs[i].variable.name);
+    for (int i = 0; i < study->name_count + study->grid.rank; i++) {
+        const int dimension = i - study->name_count;
+        const Axis *axis = dimension < 0 ? study->named[i] : &study->grid.axes[dimension];
+        const int named = index_of(axis->name, reader->names);
+        const bool is_also_column = axis->column_count && named >= 0 && named < study->name_count;
+        const bool is_kept_for_work = study->reduction && same_text(axis->name, "work_part");
+        if (name_is_taken(layout, layout->output_count, axis->name) || is_also_column || is_kept_for_work)
+            return REFUSE_AT(
+                dimension < 0 ? reader->name_nodes[i] : reader->axis_nodes[dimension], reader->error,
+                "'%s' is already a variable or dimension of this map; give the axis another name", axis->name);
     }
-    return NULL;
+    return true;
 }
 
 bool lay_out_map(Reader *reader)
@@ -103,23 +134,13 @@ bool lay_out_map(Reader *reader)
     Study *study = reader->study;
     int status_slot = 0;
     bool fits = true;
-    study->layout.directions = study->carry ? 2 : 1;
+    study->measured.directions = study->carry ? 2 : 1;
     for (int i = 0; i < study->measure_count; i++) fits = fits && add_measure(study, &study->measures[i]);
     if (study->verify) fits = fits && add_output(study, study->measures, &step_error, &study->step_error_slot);
+    if (study->threshold) fits = fits && add_threshold(study);
     if (!fits || !add_output(study, study->measures, &status, &status_slot))
         return REFUSE_AT(node_child(reader->root, "measure"), reader->error,
                          "the lists of one point are too long; the limit is %.0f values in %d variables",
                          MAX_RESULTS, MAX_OUTPUTS);
-    const char *twice = ambiguous_name(&study->layout);
-    if (twice)
-        return REFUSE_AT(node_child(reader->root, "measure"), reader->error,
-                         "two things in the map would be called '%s'; rename the coordinate or the expression "
-                         "that gives one of them",
-                         twice);
-    for (int i = 0; i < study->grid.rank; i++)
-        if (name_is_taken(&study->layout, study->layout.output_count, study->grid.axes[i].name))
-            return REFUSE_AT(reader->axis_nodes[i], reader->error,
-                             "'%s' is already a variable or dimension of this map; give the axis another name",
-                             study->grid.axes[i].name);
-    return true;
+    return check_names(reader, &study->measured);
 }

@@ -1,5 +1,6 @@
 /* The variables of a study's map, and where their values lie in memory. */
 #pragma once
+#include "study/grid.h"
 #include "system/descriptor.h"
 #include <stddef.h>
 #include <stdint.h>
@@ -7,6 +8,7 @@
 #define FILL_DOUBLE 9.969209968386869e36
 enum { FILL_INT = -2147483647, FILL_BYTE = -127 };
 enum { MAX_OUTPUTS = 320, MAX_DIMENSIONS = 16, MAX_OWN_RANK = 3 };
+#define MAX_RESULTS 0x1p24 /* of one point, which must fit in memory several times over */
 
 typedef struct {
     const char *name;
@@ -20,6 +22,7 @@ typedef struct {
 } Output;
 
 typedef struct {
+    Grid grid; /* whose points hold the variables */
     Dimension dimensions[MAX_DIMENSIONS];
     Output outputs[MAX_OUTPUTS]; /* those that are stored; the last is `status` */
     int dimension_count, output_count;

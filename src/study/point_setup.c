@@ -6,7 +6,7 @@ Point *study_take_points(const Study *study, Arena *arena, int count)
 {
     assert(study_is_bound(study));
     const int state = 2 * study->system.size;
-    const int each = study->value_count + study->system.coefficients + 2 * state + study->layout.result_count;
+    const int each = study->value_count + study->system.coefficients + 2 * state + study->measured.result_count;
     Point *points = TAKE(arena, Point, count);
     double *numbers = TAKE(arena, double, (size_t)each *(size_t)count);
     if (!points || !numbers) return NULL;
@@ -46,6 +46,15 @@ Fault study_fault(const Study *study, Point *point, int which)
                    .parameters = system->model->drag_parameters};
 }
 
+/* NaN for a case that the list does not have. */
+static double value_at(const Study *study, const Axis *named, double coordinate)
+{
+    if (!study->grid.axes[named->dimension].column_count) return coordinate;
+    const bool is_case =
+        coordinate >= 0 && coordinate < (double)named->count && coordinate == floor(coordinate);
+    return is_case ? axis_value(named, (int64_t)coordinate) : NAN;
+}
+
 unsigned study_place(const Study *study, const double *coordinates, Point *point)
 {
     const unsigned all = BIT(study->measure_count) - 1;
@@ -53,8 +62,11 @@ unsigned study_place(const Study *study, const double *coordinates, Point *point
     bool in_range = true;
     double *values = point->values;
     memcpy(values, study->constants, sizeof(double) * (size_t)study->value_count);
-    for (int i = 0; i < study->grid.rank; i++)
-        values[i] = study->grid.axes[i].in_degrees ? coordinates[i] * DEGREE : coordinates[i];
+    for (int i = 0; i < study->name_count; i++) {
+        const Axis *axis = study->named[i];
+        const double value = value_at(study, axis, coordinates[axis->dimension]);
+        values[i] = axis->in_degrees ? value * DEGREE : value;
+    }
     for (const Formula *formula = study->formulas; formula; formula = formula->next) {
         const double value = expression_value(&formula->expression, values);
         for (int i = 0; i < formula->count; i++) values[formula->slot + i] = value;
@@ -64,7 +76,7 @@ unsigned study_place(const Study *study, const double *coordinates, Point *point
         else
             in_range = false;
     }
-    memset(point->results, 0xff, sizeof(double) * (size_t)study->layout.result_count); /* all NaN */
+    memset(point->results, 0xff, sizeof(double) * (size_t)study->measured.result_count); /* all NaN */
     const double step = values[study->solver_slot[SOLVER_STEP]];
     point->limits_met = 0;
     point->duration = values[study->duration_slot];

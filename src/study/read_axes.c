@@ -5,14 +5,12 @@
 
 enum { LONGEST_AXIS_NAME = 64 };
 
-static unsigned bit_of(const Reader *reader, const Axis *axis) { return BIT(axis - reader->study->grid.axes); }
-
-static bool read_number_of(Reader *reader, const Axis *axis, const Node *node, double *value)
+bool read_number_of(Reader *reader, const Axis *axis, const Node *node, double *value)
 {
     bool in_degrees = false;
     if (!read_constant(reader, node, phrase("axis '%s'", axis->name).text, value, &in_degrees)) return false;
     if (!in_degrees || !axis->in_degrees) return true;
-    if (!(reader->loosely_in_degrees & bit_of(reader, axis)))
+    if (!(reader->loosely_in_degrees & BIT(axis->dimension)))
         return REFUSE_AT(node, reader->error,
                          "axis '%s' has units deg, so 'deg' would apply a second time; write the bare number",
                          axis->name);
@@ -23,13 +21,13 @@ static bool read_number_of(Reader *reader, const Axis *axis, const Node *node, d
 static void note_angles(Reader *reader, const Axis *axis, const Node *const *values, int count)
 {
     if (!axis->in_degrees && doubt_mixed_angles(reader, phrase("axis '%s'", axis->name).text, values, count))
-        reader->given_as_angles |= bit_of(reader, axis);
+        reader->given_as_angles |= BIT(axis->dimension);
 }
 
 /* For a refusal, whose cause may be what would only have drawn a warning. */
 static const char *hint_for(const Reader *reader, const Axis *axis, const Node *node)
 {
-    return reader->given_as_angles & bit_of(reader, axis) ? " (a value without deg is in radians)"
+    return reader->given_as_angles & BIT(axis->dimension) ? " (a value without deg is in radians)"
                                                           : decimal_comma_hint(node);
 }
 
@@ -44,7 +42,7 @@ static bool is_in_cramped_pairs(const Node *list)
     return place >= 4 && place % 2 == 0;
 }
 
-static bool read_list(Reader *reader, Axis *axis, const Node *list)
+bool read_listed_values(Reader *reader, Axis *axis, const Node *list)
 {
     if (list->kind != NODE_LIST || !list->count)
         return REFUSE_AT(list, reader->error, "axis '%s' has no list of values; write them as [1, 2, 3]",
@@ -62,10 +60,19 @@ static bool read_list(Reader *reader, Axis *axis, const Node *list)
     note_angles(reader, axis, items, count);
     axis->spacing = SPACING_LIST;
     axis->values = values;
-    for (const Node *item = list->first; item; item = item->next) {
-        double *value = &values[axis->count];
-        if (!read_number_of(reader, axis, item, value)) return false;
-        if (axis->count++ && (value[0] == value[-1] || (value[0] > value[-1]) != (values[1] > values[0])))
+    axis->count = count;
+    for (int i = 0; i < count; i++)
+        if (!read_number_of(reader, axis, items[i], &values[i])) return false;
+    return true;
+}
+
+static bool read_list(Reader *reader, Axis *axis, const Node *list)
+{
+    if (!read_listed_values(reader, axis, list)) return false;
+    const double *values = axis->values;
+    const double *value = values + 1;
+    for (const Node *item = list->first->next; item; item = item->next, value++) {
+        if (value[0] == value[-1] || (value[0] > value[-1]) != (values[1] > values[0]))
             return REFUSE_AT(item, reader->error,
                              "axis '%s' has %g after %g; its values must rise or fall strictly%s", axis->name,
                              value[0], value[-1], hint_for(reader, axis, list));
@@ -103,7 +110,7 @@ static bool read_step(Reader *reader, Axis *axis, const Node *node)
     return set_count(reader, axis, node, whole + 1);
 }
 
-static bool read_count(Reader *reader, Axis *axis, const Node *node)
+bool read_count_of(Reader *reader, Axis *axis, const Node *node)
 {
     double count = 0;
     if (!read_constant(reader, node, "count", &count, NULL)) return false;
@@ -157,7 +164,7 @@ static bool read_range(Reader *reader, Axis *axis, const Node *node)
         return REFUSE_AT(node, reader->error,
                          "log axis '%s' reaches or crosses 0; both ends must be positive, or both negative",
                          axis->name);
-    if (!(count ? read_count(reader, axis, count) : read_step(reader, axis, step))) return false;
+    if (!(count ? read_count_of(reader, axis, count) : read_step(reader, axis, step))) return false;
     if (!is_distinct(axis))
         return REFUSE_AT(node, reader->error,
                          "the values of axis '%s' cannot be told apart; they must rise or fall strictly",
@@ -166,7 +173,7 @@ static bool read_range(Reader *reader, Axis *axis, const Node *node)
     return true;
 }
 
-static bool read_label(Reader *reader, const Node *node, const char **label)
+bool read_label(const Reader *reader, const Node *node, const char **label)
 {
     if (!node) return true;
     if (node->kind != NODE_TEXT || !*node->text)
@@ -176,44 +183,61 @@ static bool read_label(Reader *reader, const Node *node, const char **label)
 }
 
 /* Studies are in use that label an axis "Degrees" and convert it themselves, so such a spelling gives way. */
-static void interpret_units(Reader *reader, Axis *axis)
+void interpret_units(Reader *reader, Axis *axis)
 {
     static const char *const strict_degrees[] = {"deg", "degree", "degrees", "°", NULL};
     const bool strict = index_of(axis->units, strict_degrees) >= 0;
     const bool loose = !strict && degree_units(axis->units) && reader->study->map_format > FIRST_MAP_FORMAT &&
-                       !(reader->hindsight.labels & bit_of(reader, axis));
-    if (loose) reader->loosely_in_degrees |= bit_of(reader, axis);
+                       !(reader->hindsight.labels & BIT(axis->dimension));
+    const bool is_column = axis != &reader->study->grid.axes[axis->dimension];
+    if (loose && !is_column) reader->loosely_in_degrees |= BIT(axis->dimension);
     axis->in_degrees = strict || loose;
     if (axis->in_degrees) axis->units = degree_units(axis->units);
     if (same_units(axis->units, "s")) axis->units = "s"; /* xarray turns "seconds" into timedeltas */
 }
 
-static bool read_axis(Reader *reader, Axis *axis, const Node *node)
+bool check_axis_name(const Reader *reader, const Node *node, const char *name)
 {
-    static const char *const keys[] = {"from",   "to",    "count",     "step", "scale",
-                                       "values", "units", "long_name", NULL};
-    if (!node_check_slip(node, reader->error)) return false;
-    const char *meant = reader->hindsight.names[axis - reader->study->grid.axes];
-    axis->name = meant ? meant : node->key;
-    if (meant)
-        warn_at(reader, node, "axis '%s' is read as the parameter %s, and has that name in the map", node->key,
-                meant);
-    if (invisible_character(axis->name))
-        return REFUSE_AT(node, reader->error, "'%.70s' cannot name an axis; %s", axis->name,
-                         suggest(axis->name, keys).text);
-    if (!is_identifier(axis->name) || strlen(axis->name) > LONGEST_AXIS_NAME)
+    if (invisible_character(name))
+        return REFUSE_AT(node, reader->error, "'%.70s' cannot name an axis; %s", name,
+                         suggest(name, (const char *const[]){NULL}).text);
+    if (!is_identifier(name) || strlen(name) > LONGEST_AXIS_NAME)
         return REFUSE_AT(node, reader->error,
                          "'%.70s' cannot name an axis; use a letter, then up to %d letters, digits or '_'",
-                         axis->name, LONGEST_AXIS_NAME - 1);
-    if (is_reserved_name(axis->name))
-        return REFUSE_AT(node, reader->error,
-                         "'%s' is a function or constant in expressions; give the axis another name",
-                         axis->name);
-    if (same_text(axis->name, "time"))
+                         name, LONGEST_AXIS_NAME - 1);
+    return !is_reserved_name(name) ||
+           REFUSE_AT(node, reader->error,
+                     "'%s' is a function or constant in expressions; give the axis another name", name);
+}
+
+bool add_name(Reader *reader, Axis *axis, const Node *node, const char *name)
+{
+    Study *study = reader->study;
+    const char *meant = reader->hindsight.names[study->name_count];
+    axis->name = meant ? meant : name;
+    if (meant)
+        warn_at(reader, node, "axis '%s' is read as the parameter %s, and has that name in the map", name,
+                meant);
+    if (index_of(axis->name, reader->names) >= 0)
+        return REFUSE_AT(node, reader->error, "'%s' names two axes or columns; rename one of them", axis->name);
+    reader->names[study->name_count] = axis->name;
+    reader->name_nodes[study->name_count] = node;
+    study->named[study->name_count++] = axis;
+    return check_axis_name(reader, node, axis->name);
+}
+
+static bool read_axis(Reader *reader, Axis *axis, const Node *node)
+{
+    static const char *const keys[] = {"from",  "to",        "count", "step", "scale", "values",
+                                       "units", "long_name", "table", "file", "draw",  NULL};
+    if (!node_check_slip(node, reader->error)) return false;
+    if (same_text(node->key, "time"))
         warn_at(
             reader, node,
             "cdo takes an axis named 'time' for a calendar, and may skip the map's variables; another name, "
             "such as 't', is safer");
+    if (is_list_of_cases(node)) return read_cases(reader, axis, node);
+    if (!add_name(reader, axis, node, node->key)) return false;
     if (node->kind != NODE_MAP) return read_list(reader, axis, node);
     if (!node_check_keys(node, phrase("axis '%s'", axis->name).text, keys, reader->error) ||
         !read_label(reader, node_child(node, "units"), &axis->units) ||
@@ -242,7 +266,8 @@ bool read_axes(Reader *reader)
         if (grid->rank == MAX_AXES)
             return REFUSE_AT(node, reader->error, "too many axes; the limit is %d", MAX_AXES);
         reader->axis_nodes[grid->rank] = node;
-        Axis *axis = &grid->axes[grid->rank++];
+        Axis *axis = &grid->axes[grid->rank];
+        axis->dimension = grid->rank++;
         if (!read_axis(reader, axis, node)) return false;
         if ((double)grid->points * (double)axis->count > MAX_POINTS)
             return REFUSE_AT(node, reader->error, "the grid has too many points; the limit is 10^12");

@@ -50,7 +50,8 @@ static const Measure *adapt_to_model(const Measure *listed, const Model *model, 
         if (options[i].words_from == OWN_WORDS) continue;
         options[i].words = words_of_model(model, options[i].words_from, arena);
         if (!options[i].words) return NULL;
-        for (int word = 0; options[i].kind == WORD && !options[i].required && options[i].words[word]; word++)
+        if (options[i].kind != WORD || options[i].required || options[i].preset[0]) continue;
+        for (int word = 0; options[i].words[word]; word++)
             options[i].preset[0] = options[i].words[options[i].words_from == POSITION_NAMES ? 0 : word];
     }
     return measure;

@@ -6,17 +6,22 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* The path counts from the folder of the study. */
+const char *path_beside_study(Reader *reader, const Node *file)
+{
+    const char *slash = file->line && *file->text != '/' ? strrchr(file->origin, '/') : NULL;
+    Text joined = {0};
+    text_add(&joined, "%.*s%s", slash ? (int)(slash + 1 - file->origin) : 0, file->origin, file->text);
+    const char *path = arena_copy(&reader->study->arena, text_of(&joined), joined.length);
+    text_free(&joined);
+    return path;
+}
+
 static bool read_model_file(Reader *reader, const Node *file)
 {
     Arena *arena = &reader->study->arena;
     if (file->kind != NODE_TEXT)
         return REFUSE_AT(file, reader->error, "file must be the path of a YAML file that holds the model");
-    const char *slash = file->line && *file->text != '/' ? strrchr(file->origin, '/') : NULL;
-    Text joined = {0};
-    text_add(&joined, "%.*s%s", slash ? (int)(slash + 1 - file->origin) : 0, file->origin, file->text);
-    const char *path = arena_copy(arena, text_of(&joined), joined.length);
-    text_free(&joined);
+    const char *path = path_beside_study(reader, file);
     if (!path) return OUT_OF_MEMORY(reader->error);
     struct stat about;
     if (!stat(path, &about) && about.st_size > MAX_STUDY_BYTES / 2)

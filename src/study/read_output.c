@@ -22,6 +22,12 @@ static bool refuse_variable(const Reader *reader, const Node *node, const char *
 {
     const Model *model = reader->study->system.model;
     const Phrase advice = suggest(node->text, names);
+    for (const char *const *name = names; reader->study->reduction && *name; name++)
+        if (strncmp(node->text, *name, strlen(*name)) == 0 && node->text[strlen(*name)] == '_')
+            return REFUSE_AT(
+                node, reader->error,
+                "unknown variable '%.60s' in output, which takes the names before reducing, such as '%s'",
+                node->text, *name);
     for (const Measure *const *measure = measures; *measure; measure++)
         if (measure_fits(*measure, model) && !is_measured(reader->study, *measure) &&
             has_variable(*measure, model, node->text))
@@ -36,13 +42,18 @@ static bool refuse_variable(const Reader *reader, const Node *node, const char *
 static bool choose_variable(const Reader *reader, const Node *node, bool *chosen)
 {
     const Study *study = reader->study;
-    const Layout *layout = &study->layout;
+    const Layout *layout = &study->measured;
     if (node->kind != NODE_TEXT)
         return REFUSE_AT(node, reader->error,
                          "this is not the name of a variable; write variables: [name, name]");
-    const char *names[MAX_OUTPUTS + MAX_AXES + 1] = {0};
+    const char *names[MAX_OUTPUTS + MAX_NAMES + MAX_AXES + 1] = {0};
     for (int i = 0; i < layout->output_count; i++) names[i] = layout->outputs[i].variable.name;
-    for (int i = 0; i < study->grid.rank; i++) names[layout->output_count + i] = study->grid.axes[i].name;
+    int count = layout->output_count;
+    for (int i = 0; i < study->grid.rank; i++) {
+        const Axis *axis = &study->grid.axes[i];
+        names[count++] = axis->name;
+        for (int column = 0; column < axis->column_count; column++) names[count++] = axis->columns[column].name;
+    }
     const int index = index_of_word(node->text, names);
     if (index < 0) return refuse_variable(reader, node, names);
     if (index < layout->output_count) chosen[index] = true;
@@ -52,10 +63,10 @@ static bool choose_variable(const Reader *reader, const Node *node, bool *chosen
 static void warn_of_unstored_measures(Reader *reader, const Node *node)
 {
     const Study *study = reader->study;
-    const Layout *layout = &study->layout;
+    const Layout *layout = &study->measured;
     for (const ChosenMeasure *chosen = study->measures; chosen < study->measures + study->measure_count;
          chosen++) {
-        bool stored = false;
+        bool stored = study->threshold && has_variable(chosen->measure, study->system.model, reader->tested);
         for (int i = 0; i < layout->output_count; i++)
             stored |= has_variable(chosen->measure, study->system.model, layout->outputs[i].variable.name);
         if (!stored)
@@ -65,13 +76,25 @@ static void warn_of_unstored_measures(Reader *reader, const Node *node)
     }
 }
 
+/* A threshold takes the place of an axis, and so is stored unless the list chooses among its two variables. */
+static void keep_threshold(const Study *study, bool *chosen)
+{
+    const Layout *layout = &study->measured;
+    bool is_named = false;
+    for (int i = 0; i < layout->output_count; i++)
+        is_named |= chosen[i] && is_of_threshold(study, &layout->outputs[i]);
+    for (int i = 0; !is_named && i < layout->output_count; i++)
+        chosen[i] |= is_of_threshold(study, &layout->outputs[i]);
+}
+
 static bool read_variables(Reader *reader, const Node *node)
 {
     bool chosen[MAX_OUTPUTS] = {0};
     if (node->kind != NODE_LIST && !choose_variable(reader, node, chosen)) return false;
     for (const Node *item = node->first; item; item = item->next)
         if (!choose_variable(reader, item, chosen)) return false;
-    layout_keep_only(&reader->study->layout, chosen);
+    keep_threshold(reader->study, chosen);
+    layout_keep_only(&reader->study->measured, chosen);
     warn_of_unstored_measures(reader, node);
     return true;
 }
@@ -80,7 +103,7 @@ static bool read_precision(Reader *reader, const Node *node)
 {
     enum { DOUBLE, SINGLE_PRECISION };
     static const char *const words[] = {[DOUBLE] = "double", [SINGLE_PRECISION] = "single", NULL};
-    Layout *layout = &reader->study->layout;
+    Layout *layout = &reader->study->measured;
     const int precision = read_word(node, "precision", words, reader->error);
     layout->single_precision = precision == SINGLE_PRECISION;
     for (int i = 0; layout->single_precision && i < layout->output_count; i++) {

@@ -12,14 +12,20 @@ const Setting solver_settings[] = {
     {0},
 };
 
+static const Setting threshold_settings[] = {
+    [THRESHOLD_LEVEL] = {"level", "1", "the value in the condition"},
+    [THRESHOLD_WITHIN] = {"within", "1", "how closely the threshold is found", .bound = POSITIVE},
+    {0},
+};
+
 static bool bind_axis(Reader *reader, Entry *entry)
 {
     const Setting *setting = entry->setting;
-    Grid *grid = &reader->study->grid;
-    for (int i = 0; i < grid->rank; i++) {
-        Axis *axis = &grid->axes[i];
-        const Node *node = reader->axis_nodes[i];
+    for (int i = 0; i < reader->study->name_count; i++) {
+        Axis *axis = reader->study->named[i];
+        const Node *node = reader->name_nodes[i];
         if (!same_text(axis->name, setting->name)) continue;
+        if (setting->is_recent && !reader->hindsight.is_unused[i]) continue;
         const char *units = units_in(reader->study->system.model, setting->units);
         if (setting->kind != REAL)
             return REFUSE_AT(node, reader->error,
@@ -32,7 +38,7 @@ static bool bind_axis(Reader *reader, Entry *entry)
         if (reader->study->typed && axis->units && (same_text(units, "1") || axis->in_degrees))
             units = axis->units;
         if (axis->units && !same_units(axis->units, units))
-            return REFUSE_AT(node_child(node, "units"), reader->error,
+            return REFUSE_AT(node_child(node, "units") ? node_child(node, "units") : node, reader->error,
                              "axis '%s' has units '%.40s'; they must be '%s', or left out", axis->name,
                              axis->units, units);
         axis->units = units;
@@ -93,10 +99,13 @@ static bool open_sections(Reader *reader)
     reader->parameters.name = "parameters";
     reader->start.name = "start";
     reader->solver.name = "solver";
+    reader->threshold.name = "threshold";
     if (!open_section(reader, &reader->parameters, model->parameters, node_child(root, "parameters"), -1) ||
         !open_section(reader, &reader->start, model->start, node_child(root, "start"), -1) ||
         !open_section(reader, &reader->duration, duration_setting, root, -1) ||
-        !open_section(reader, &reader->solver, solver_settings, node_child(root, "solver"), -1))
+        !open_section(reader, &reader->solver, solver_settings, node_child(root, "solver"), -1) ||
+        (study->threshold &&
+         !open_section(reader, &reader->threshold, threshold_settings, reader->threshold_options, -1)))
         return false;
     reader->duration.entries->preset[0] = model->duration;
     for (int i = 0; i < study->measure_count; i++) {
@@ -105,8 +114,7 @@ static bool open_sections(Reader *reader)
                           reader->option_nodes[i], i))
             return false;
     }
-    int names = 0;
-    for (; names < study->grid.rank; names++) reader->names[names] = study->grid.axes[names].name;
+    int names = study->name_count;
     for (int i = 0; i <= reader->parameters.count; i++) {
         Entry *entry = i < reader->parameters.count ? &reader->parameters.entries[i] : reader->duration.entries;
         reader->names[names++] = entry->setting->name;
@@ -133,9 +141,7 @@ static void deal_slots(Study *study, Section *section, int *slots)
 {
     for (int i = 0; i < section->count; i++) {
         Entry *entry = &section->entries[i];
-        entry->count = entry->setting->shape == PER_BODY ? study->system.bodies
-                       : entry->setting->shape == RANGE  ? 2
-                                                         : 1;
+        entry->count = values_of(entry->setting, study->system.bodies);
         if (entry->setting->kind == BOX) entry->count = 2 * shown_item_count(&study->system);
         entry->slot = study->value_count;
         slots[i] = entry->slot;
@@ -165,37 +171,83 @@ static bool check_duration(const Reader *reader)
                      "'duration' is missing; give the length of the run, in the model's units of time");
 }
 
+/* A chain takes longer if its bodies may differ.  They do not if their values are merely written out. */
+static bool find_unequal_parameters(Reader *reader)
+{
+    Study *study = reader->study;
+    bool failed = false;
+    for (int i = 0; !study->typed && i < reader->parameters.count; i++) {
+        const Entry *entry = &reader->parameters.entries[i];
+        for (int body = 1; body < entry->item_count; body++) {
+            Text prints[2] = {{0}};
+            expression_fingerprint(&entry->items[0].expression, &prints[0]);
+            expression_fingerprint(&entry->items[body].expression, &prints[1]);
+            if (!same_text(text_of(&prints[0]), text_of(&prints[1]))) study->system.unequal |= BIT(i);
+            failed |= prints[0].failed || prints[1].failed;
+            text_free(&prints[0]);
+            text_free(&prints[1]);
+        }
+    }
+    for (const Section *options = reader->options; options < reader->options + study->measure_count; options++)
+        for (const Entry *vary = options->entries; vary < options->entries + options->count; vary++) {
+            if (vary->setting->words_from != PARAMETER_NAMES) continue;
+            const ParameterChoice choice =
+                parameter_choice(study->system.model, (int)study->constants[vary->slot]);
+            if (choice.body) study->system.unequal |= BIT(choice.parameter);
+        }
+    return !failed || OUT_OF_MEMORY(reader->error);
+}
+
+static bool refuse_unused(const Reader *reader, int which)
+{
+    const Study *study = reader->study;
+    const Axis *axis = study->named[which];
+    const Node *node = reader->name_nodes[which];
+    const bool is_column = study->grid.axes[axis->dimension].column_count;
+    const bool is_in_file = node_child(reader->axis_nodes[axis->dimension], "file");
+    if (study->typed && index_of(axis->name, study->system.model->coordinates) >= 0)
+        return REFUSE_AT(node, reader->error,
+                         "axis '%s' has the name of a coordinate, and sets nothing; call it %s0, and write "
+                         "start: {%s: %s0}",
+                         axis->name, axis->name, axis->name, axis->name);
+    return REFUSE_AT(node, reader->error,
+                     "nothing uses %s '%s'; use it in an expression, %sor name it after a parameter: %s",
+                     is_column ? "the column" : "axis", axis->name,
+                     is_in_file ? "list the others under `columns`, " : "",
+                     suggest(axis->name, reader->names + study->name_count).text);
+}
+
+/* An unused axis may be meant to set a parameter after all.  If so, the study is to be read again. */
+static bool may_set_parameter(Reader *reader, int which, const Entry *meant)
+{
+    Hindsight *hindsight = &reader->hindsight;
+    const char *name = meant->setting->name;
+    const bool is_spelt_so = same_text(reader->study->named[which]->name, name);
+    if (hindsight->is_unused[which] ||
+        (!is_spelt_so && index_of(name, reader->names) < reader->study->name_count))
+        return false;
+    hindsight->is_unused[which] = true;
+    if (!is_spelt_so) hindsight->names[which] = name;
+    reader->read_again = true;
+    return true;
+}
+
 static bool check_free_axes(Reader *reader)
 {
-    Grid *grid = &reader->study->grid;
-    for (int i = 0; i < grid->rank; i++) {
-        Axis *axis = &grid->axes[i];
-        const char *const *parameters = reader->names + grid->rank;
-        const int meant = index_of_word(axis->name, parameters);
-        const bool is_used = reader->used_axes & BIT(i);
-        if (!is_used && meant >= 0 && !node_exact_child(node_child(reader->root, "axes"), parameters[meant]) &&
-            !reader->hindsight.names[i]) {
-            reader->hindsight.names[i] = parameters[meant];
-            reader->read_again = true;
-            return false;
-        }
-        const Model *model = reader->study->system.model;
-        if (!is_used && reader->study->typed && index_of(axis->name, model->coordinates) >= 0)
-            return REFUSE_AT(reader->axis_nodes[i], reader->error,
-                             "axis '%s' has the name of a coordinate, and sets nothing; call it %s0, and write "
-                             "start: {%s: %s0}",
-                             axis->name, axis->name, axis->name, axis->name);
-        if (!is_used)
-            return REFUSE_AT(
-                reader->axis_nodes[i], reader->error,
-                "nothing uses axis '%s'; use it in an expression, or name it after a parameter: %s", axis->name,
-                suggest(axis->name, parameters).text);
-        const Entry *unset =
-            meant >= 0 && meant < reader->parameters.count ? &reader->parameters.entries[meant] : NULL;
-        if (unset && !unset->node && unset->axis < 0 && strlen(axis->name) > 2)
-            warn_at(reader, reader->axis_nodes[i],
+    const Study *study = reader->study;
+    for (int i = 0; i < study->name_count; i++) {
+        Axis *axis = study->named[i];
+        const int index = index_of_word(axis->name, reader->names + study->name_count);
+        const Entry *meant = index < 0                          ? NULL
+                             : index < reader->parameters.count ? &reader->parameters.entries[index]
+                                                                : reader->duration.entries;
+        if (!reader->is_used[i])
+            return (!meant || !may_set_parameter(reader, i, meant)) && refuse_unused(reader, i);
+        if (meant && meant != reader->duration.entries && !meant->node && meant->axis < 0 &&
+            strlen(axis->name) > 2)
+            warn_at(reader, reader->name_nodes[i],
                     "axis '%s' is a free variable, and does not set the parameter %s", axis->name,
-                    parameters[meant]);
+                    meant->setting->name);
         if (!axis->units) axis->units = "1";
         if (!axis->long_name) axis->long_name = axis->name;
     }
@@ -207,11 +259,12 @@ bool read_settings(Reader *reader)
     Study *study = reader->study;
     System *system = &study->system;
     if (!open_sections(reader) || !count_bodies(reader)) return false;
-    study->value_count = study->grid.rank;
+    study->value_count = study->name_count;
     deal_slots(study, &reader->parameters, system->parameter_slot);
     deal_slots(study, &reader->start, system->start_slot);
     deal_slots(study, &reader->duration, &study->duration_slot);
     deal_slots(study, &reader->solver, study->solver_slot);
+    if (study->threshold) deal_slots(study, &reader->threshold, study->threshold->option);
     int options = 0;
     for (int i = 0; i < study->measure_count; i++) {
         deal_slots(study, &reader->options[i], study->measures[i].slots.option);
@@ -226,10 +279,15 @@ bool read_settings(Reader *reader)
     reader->last_formula = &study->formulas;
 
     if (!read_section(reader, &reader->parameters) || !read_section(reader, &reader->start) ||
-        !read_section(reader, &reader->duration) || !read_section(reader, &reader->solver))
+        !read_section(reader, &reader->duration) || !read_section(reader, &reader->solver) ||
+        !read_section(reader, &reader->threshold))
         return false;
-    for (int i = 0; i < study->measure_count; i++)
+    for (int i = 0; i < study->measure_count; i++) {
+        Measure *own = (Measure *)study->measures[i].measure; /* the study's own copy */
         if (!read_section(reader, &reader->options[i])) return false;
+        if (own->adapt) own->adapt(own, (Settings){study->constants, study->measures[i].slots.option});
+    }
+    if (!find_unequal_parameters(reader)) return false;
     return check_duration(reader) && read_signals(reader) && spell_out_variables(reader) &&
            check_free_axes(reader);
 }

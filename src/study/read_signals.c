@@ -4,16 +4,32 @@
 #include "measures/signals.h"
 #include "study/reader.h"
 
-static void add_built_in_parameter(Vocabulary *vocabulary, const Entry *entry)
+/* A free axis keeps its meaning beside a name such as `length` or `m3`. */
+static bool is_free_axis(const Reader *reader, const char *name)
 {
+    const int index = index_of(name, reader->names);
+    bool is_free = index >= 0 && index < reader->study->name_count;
+    for (int i = 0; i < reader->parameters.count; i++) is_free &= reader->parameters.entries[i].axis != index;
+    return is_free;
+}
+
+static void add_built_in_parameter(const Reader *reader, const Entry *entry)
+{
+    Vocabulary *vocabulary = reader->study->vocabulary;
     const Setting *setting = entry->setting;
     Meaning whole = {.input = {.source = FROM_VALUE, .index = entry->slot}};
     if (setting->kind == WORD) whole.refusal = "is a word; only numbers can be used";
-    if (entry->item_count > 1) whole.refusal = "has a value for each body; add the body's number to its name";
-    vocabulary_add(vocabulary, setting->name, whole);
-    for (int body = 0; setting->shape == PER_BODY && body < entry->count; body++)
-        vocabulary_add_input(vocabulary, phrase("%s%d", setting->name, body + 1).text, FROM_VALUE,
-                             entry->slot + body);
+    if (entry->item_count > 1)
+        whole.refusal = setting->shape == PER_SPRING
+                            ? "has a value for each spring; add the spring's number to its name"
+                            : "has a value for each body; add the body's number to its name";
+    if (!is_free_axis(reader, setting->name)) vocabulary_add(vocabulary, setting->name, whole);
+    for (int body = 0; is_repeated(setting) && body < entry->count; body++) {
+        const Phrase hidden = phrase("_%s%d", setting->name, body + 1);
+        vocabulary_add_input(vocabulary, hidden.text, FROM_VALUE, entry->slot + body);
+        if (!is_free_axis(reader, hidden.text + 1))
+            vocabulary_add_input(vocabulary, hidden.text + 1, FROM_VALUE, entry->slot + body);
+    }
 }
 
 static bool add_built_in_names(Reader *reader)
@@ -24,7 +40,7 @@ static bool add_built_in_names(Reader *reader)
     system->model->define_names(system, (Settings){.values = study->constants, .slot = system->parameter_slot},
                                 study->vocabulary);
     for (int i = 0; i < reader->parameters.count; i++)
-        add_built_in_parameter(study->vocabulary, &reader->parameters.entries[i]);
+        add_built_in_parameter(reader, &reader->parameters.entries[i]);
     for (int i = 0; i < system->size; i++)
         vocabulary_add_input(study->vocabulary, phrase("_q%d", i).text, FROM_MOTION, i);
     return true;
@@ -46,10 +62,10 @@ static bool add_study_names(Reader *reader)
             vocabulary, "energy",
             (Meaning){.refusal = "needs a model with `kinetic` and `potential`; or define it in `let`"});
     vocabulary_add_input(vocabulary, "duration", FROM_VALUE, study->duration_slot);
-    for (int i = 0; i < study->grid.rank; i++) {
-        const char *name = study->grid.axes[i].name;
+    for (int i = 0; i < study->name_count; i++) {
+        const char *name = study->named[i]->name;
         Meaning *rival = vocabulary_find(vocabulary, name);
-        const bool sets_parameter = index_of(name, reader->names + study->grid.rank) >= 0;
+        const bool sets_parameter = index_of(name, reader->names + study->name_count) >= 0;
         if (!rival)
             vocabulary_add_input(vocabulary, name, FROM_VALUE, i);
         else if (!sets_parameter)
@@ -142,14 +158,18 @@ static bool read_signals_of(Reader *reader, int which)
 static void note_uses(Reader *reader)
 {
     const Study *study = reader->study;
-    for (int i = 0; i < study->grid.rank; i++) {
-        const Meaning *axis = vocabulary_find(study->vocabulary, study->grid.axes[i].name);
-        if (!axis->refusal && axis->progress == EXPANDED) reader->used_axes |= BIT(i);
+    for (int i = 0; i < study->name_count; i++) {
+        const Meaning *axis = vocabulary_find(study->vocabulary, study->named[i]->name);
+        reader->is_used[i] |= !axis->refusal && axis->progress == EXPANDED;
     }
-    for (Entry *entry = reader->parameters.entries;
-         entry < reader->parameters.entries + reader->parameters.count; entry++)
-        entry->in_expression |=
-            !study->typed && vocabulary_find(study->vocabulary, entry->setting->name)->progress == EXPANDED;
+    for (int i = 0; !study->typed && i < reader->parameters.count; i++) {
+        Entry *entry = &reader->parameters.entries[i];
+        const char *name = entry->setting->name;
+        entry->in_expression |= vocabulary_find(study->vocabulary, name)->progress == EXPANDED;
+        for (int body = 1; is_repeated(entry->setting) && body <= entry->count; body++)
+            entry->in_expression |=
+                vocabulary_find(study->vocabulary, phrase("%s%d", name, body).text)->progress == EXPANDED;
+    }
 }
 
 bool read_signals(Reader *reader)

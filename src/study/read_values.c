@@ -53,6 +53,8 @@ bool check_whole(const Reader *reader, const Setting *setting, const Node *node,
                      exact_number(value).text, least, most);
 }
 
+static const char *part_of(const Setting *setting) { return setting->shape == PER_SPRING ? "spring" : "body"; }
+
 static bool give_reason(Phrase *why, Phrase reason)
 {
     *why = reason;
@@ -63,16 +65,18 @@ static bool give_reason(Phrase *why, Phrase reason)
 static bool resolve(void *context, int name, Symbol *symbol, Phrase *why)
 {
     Reader *reader = context;
-    const Grid *grid = &reader->study->grid;
-    if (name < grid->rank) {
+    const Study *study = reader->study;
+    if (name < study->name_count) {
+        const Axis *axis = study->named[name];
+        reader->is_used[name] = true;
         for (int i = 0; i < reader->parameters.count; i++) {
             Entry *set_by_it = &reader->parameters.entries[i];
             set_by_it->in_expression |= set_by_it->axis == name && set_by_it->progress != BEING_READ;
         }
-        *symbol = (Symbol){.slot = name, .axes = BIT(name), .in_degrees = grid->axes[name].in_degrees};
+        *symbol = (Symbol){.slot = name, .axes = BIT(axis->dimension), .in_degrees = axis->in_degrees};
         return true;
     }
-    name -= grid->rank;
+    name -= study->name_count;
     Entry *entry =
         name < reader->parameters.count ? &reader->parameters.entries[name] : reader->duration.entries;
     const char *called = entry->setting->name;
@@ -86,8 +90,8 @@ static bool resolve(void *context, int name, Symbol *symbol, Phrase *why)
     if (entry->setting->kind == WORD)
         return give_reason(why, phrase("'%s' is a word; only numbers can be used", called));
     if (entry->item_count > 1)
-        return give_reason(
-            why, phrase("'%s' has a value for each body; only scalar parameters can be used", called));
+        return give_reason(why, phrase("'%s' has a value for each %s; only scalar parameters can be used",
+                                       called, part_of(entry->setting)));
     *symbol = (Symbol){.constant = reader->study->constants[entry->slot],
                        .slot = entry->slot,
                        .axes = entry->axes,
@@ -125,7 +129,6 @@ static bool read_item(Reader *reader, Entry *entry, int index, const Node *node,
                REFUSE_AT(node, reader->error, "%s is %g; it must be %s", setting->name, value,
                          bound_words[isfinite(value) ? setting->bound : ANY_VALUE]);
     entry->axes |= item->expression.axes;
-    reader->used_axes |= item->expression.axes;
     Formula *formula = *reader->last_formula = TAKE(&study->arena, Formula, 1);
     if (!formula) return OUT_OF_MEMORY(reader->error);
     *formula = (Formula){.expression = item->expression,
@@ -146,10 +149,10 @@ static bool read_listed(Reader *reader, Entry *entry)
             return REFUSE_AT(list, reader->error, "%s must be a list of two values%s", list->key,
                              decimal_comma_hint(list));
         return REFUSE_AT(list, reader->error,
-                         "%s has %d value%s%s; give %d, one for each body and with commas between, or a single "
+                         "%s has %d value%s%s; give %d, one for each %s and with commas between, or a single "
                          "value for all",
                          list->key, list->count, list->count == 1 ? "" : "s", decimal_comma_hint(list),
-                         entry->count);
+                         entry->count, part_of(entry->setting));
     }
     const Node *given[MAX_BODIES] = {0};
     int index = 0;
@@ -171,10 +174,11 @@ static bool read_by_body(Reader *reader, Entry *entry)
         const long body = strtol(item->key, &end, 10);
         if (!node_check_slip(item, reader->error)) return false;
         if (*end || body < 1 || body > entry->count)
-            return REFUSE_AT(item, reader->error, "there is no body '%.60s'; they are numbered from 1 to %d",
-                             item->key, entry->count);
+            return REFUSE_AT(item, reader->error, "there is no %s '%.60s'; they are numbered from 1 to %d",
+                             part_of(entry->setting), item->key, entry->count);
         if (given[body - 1])
-            return REFUSE_AT(item, reader->error, "duplicate body %ld; keep one of them", body);
+            return REFUSE_AT(item, reader->error, "duplicate %s %ld; keep one of them", part_of(entry->setting),
+                             body);
         given[body - 1] = item;
     }
     for (int i = 0; i < entry->count; i++) {
@@ -251,8 +255,7 @@ static bool read_values(Reader *reader, Entry *entry)
     if (setting->kind == BOX && node) return read_box(reader, entry);
     if (setting->kind > WORD)
         return setting->kind != WORD_SET || !node || read_word_set(reader, entry); /* see read_signals() */
-    const bool by_item =
-        setting->shape == RANGE || (setting->shape == PER_BODY && node && node->kind >= NODE_LIST);
+    const bool by_item = setting->shape == RANGE || (is_repeated(setting) && node && node->kind >= NODE_LIST);
     entry->item_count = by_item ? entry->count : 1;
     entry->items = TAKE(&reader->study->arena, Item, entry->item_count);
     if (!entry->items) return OUT_OF_MEMORY(reader->error);
@@ -268,8 +271,8 @@ static bool read_values(Reader *reader, Entry *entry)
     if (entry->axis >= 0) return read_item(reader, entry, 0, entry->place, setting->name);
     if (node && !by_item) return read_item(reader, entry, 0, node, text_in(node));
     if (node)
-        return node->kind == NODE_MAP && setting->shape == PER_BODY ? read_by_body(reader, entry)
-                                                                    : read_listed(reader, entry);
+        return node->kind == NODE_MAP && is_repeated(setting) ? read_by_body(reader, entry)
+                                                              : read_listed(reader, entry);
     for (int i = 0; i < entry->item_count && entry->preset[i]; i++)
         if (!read_item(reader, entry, i, entry->place, entry->preset[i])) return false;
     return true;

@@ -16,7 +16,7 @@ typedef struct {
     const Node *node;  /* where it was given, or NULL */
     const Node *place; /* the nearest thing to blame */
     int slot, count;
-    int axis;    /* that sets it, or -1 */
+    int axis;    /* the one of Study.named that sets it, or -1 */
     int measure; /* whose option it is, or -1 */
     const char *preset[2];
     Item *items;
@@ -34,8 +34,10 @@ typedef struct {
 
 /* What only the settings show about the axes.  If a reading learns any of it, the study is read again. */
 typedef struct {
-    unsigned labels;             /* axes in "Degrees" and the like, which expressions convert themselves */
-    const char *names[MAX_AXES]; /* of the parameter that an unused axis names in another letter case */
+    unsigned labels;                /* axes in "Degrees" and the like, which expressions convert themselves */
+    const char *names[MAX_NAMES];   /* of the parameter that an unused axis names in another letter case */
+    bool is_unused[MAX_NAMES];      /* by expressions, so that it may set a parameter that Setting.is_recent */
+    struct Sheet *sheets[MAX_AXES]; /* CSV files, which are read only once */
 } Hindsight;
 
 typedef struct Reader {
@@ -45,11 +47,14 @@ typedef struct Reader {
     Error *error;
     const Node *root;
     const Node *axis_nodes[MAX_AXES], *option_nodes[MAX_MEASURES];
-    Section parameters, start, duration, solver, options[MAX_MEASURES];
-    const char *names[MAX_AXES + MAX_SETTINGS + 2]; /* that expressions may use: axes, parameters, duration */
-    unsigned used_axes;
-    unsigned loosely_in_degrees; /* axes whose units are "Degrees" or the like */
-    unsigned given_as_angles;    /* axes without such units, whose values have `deg` */
+    const Node *name_nodes[MAX_NAMES]; /* of Study.named */
+    Section parameters, start, duration, solver, threshold, options[MAX_MEASURES];
+    const char *names[MAX_NAMES + MAX_SETTINGS + 2]; /* that expressions may use: axes, parameters, duration */
+    bool is_used[MAX_NAMES];
+    const Node *threshold_options; /* the level of its condition, and `within` */
+    const char *tested, *word;     /* in that condition; the word may be NULL */
+    unsigned loosely_in_degrees;   /* axes whose units are "Degrees" or the like */
+    unsigned given_as_angles;      /* axes without such units, whose values have `deg` */
     Hindsight hindsight;
     bool read_again;
     Formula **last_formula;
@@ -61,12 +66,37 @@ bool read_equations(Reader *reader);
 bool read_solver(Reader *reader);
 bool read_measures(Reader *reader);
 bool read_axes(Reader *reader);
+/* `carry`, `reduce` or `threshold`. */
+bool read_walk(Reader *reader);
 /* Also fixes the size of the system, and each measure's option slots. */
 bool read_settings(Reader *reader);
 bool read_signals(Reader *reader);
 bool lay_out_map(Reader *reader);
+bool read_condition(Reader *reader);
 bool read_output(Reader *reader);
+bool lay_out_files(Reader *reader);
 bool write_text_and_identity(Reader *reader);
+/* Gives Study.reduced all else that has been read. */
+void complete_reduced_study(Study *study);
+
+/* ---- For both kinds of axis ---- */
+
+bool is_list_of_cases(const Node *node);
+bool read_cases(Reader *reader, Axis *axis, const Node *node);
+bool check_axis_name(const Reader *reader, const Node *node, const char *name);
+/* Makes a plain axis, or a column, one of Study.named. */
+bool add_name(Reader *reader, Axis *axis, const Node *node, const char *name);
+bool read_label(const Reader *reader, const Node *node, const char **label);
+void interpret_units(Reader *reader, Axis *axis);
+bool read_number_of(Reader *reader, const Axis *axis, const Node *node, double *value);
+/* In any order. */
+bool read_listed_values(Reader *reader, Axis *axis, const Node *list);
+bool read_count_of(Reader *reader, Axis *axis, const Node *node);
+/* A path that a study gives counts from the study's folder.  NULL if memory ran out. */
+const char *path_beside_study(Reader *reader, const Node *file);
+
+/* Refuses a layout in which two things would share a name. */
+bool check_names(const Reader *reader, const Layout *layout);
 
 /* What follows a key, and a key with its colon.  Keys have been checked to be names. */
 void write_node(Text *yaml, const Node *node, int indent);

@@ -16,6 +16,13 @@ bool study_has(const Study *study, Kind kind)
     return false;
 }
 
+bool study_goes_point_by_point(const Study *study)
+{
+    for (int i = 0; i < study->measure_count; i++)
+        if (study->measures[i].measure->one_at_a_time || study->measures[i].measure->repeated_by) return true;
+    return false;
+}
+
 static bool read_format(Reader *reader)
 {
     const Node *node = node_child(reader->root, "format");
@@ -38,35 +45,6 @@ static bool read_model(Reader *reader)
     return index >= 0;
 }
 
-static bool read_carry(Reader *reader)
-{
-    Study *study = reader->study;
-    const Grid *grid = &study->grid;
-    const Node *node = node_child(reader->root, "carry");
-    Error *error = reader->error;
-    if (!node) return true;
-    if (!grid->rank) return REFUSE_AT(node, error, "carry needs an axis; add one, or leave carry out");
-    const char *last = grid->axes[grid->rank - 1].name;
-    const char *names[MAX_AXES + 1] = {0};
-    for (int i = 0; i < grid->rank; i++) names[i] = grid->axes[i].name;
-    if (node->kind != NODE_TEXT || index_of_word(node->text, names) != grid->rank - 1)
-        return REFUSE_AT(node, error,
-                         "carry must name the last axis, which is '%s'; put the axis to carry along last",
-                         last);
-    const bool settles = study_has(study, SETTLES);
-    const bool runs = study_has(study, RUNS_FOR_DURATION);
-    if (settles && runs)
-        return REFUSE_AT(node, error,
-                         "carry cannot pass on both the state on the attractor and that at `duration`; measure "
-                         "the two kinds in separate studies");
-    if (study_has(study, FINDS_ORBITS) || (study->measure_count && !settles && !runs))
-        return REFUSE_AT(node, error,
-                         "carry needs a measure that ends in a state, such as attractor or final_state, and "
-                         "none that follows orbits");
-    study->carry = true;
-    return true;
-}
-
 static bool read_title(Reader *reader)
 {
     Study *study = reader->study;
@@ -84,13 +62,15 @@ static bool read_title(Reader *reader)
 
 static bool read_study(Reader *reader)
 {
-    static const char *const keys[] = {"format",   "title",  "model", "axes",    "parameters", "start",
-                                       "duration", "solver", "carry", "measure", "output",     NULL};
+    static const char *const keys[] = {"format",    "title",    "model",  "axes",  "parameters",
+                                       "start",     "duration", "solver", "carry", "reduce",
+                                       "threshold", "measure",  "output", NULL};
     doubt_document(reader);
     return read_format(reader) && node_check_keys(reader->root, "the study", keys, reader->error) &&
            read_model(reader) && read_solver(reader) && read_measures(reader) && read_axes(reader) &&
-           read_carry(reader) && read_settings(reader) && lay_out_map(reader) && read_output(reader) &&
-           read_title(reader) && write_text_and_identity(reader);
+           read_walk(reader) && read_settings(reader) && lay_out_map(reader) && read_condition(reader) &&
+           read_output(reader) && lay_out_files(reader) && read_title(reader) &&
+           write_text_and_identity(reader);
 }
 
 static bool read_document(Study *study, const Node *root, StudyOptions options, Error *error)
@@ -108,6 +88,7 @@ static bool read_document(Study *study, const Node *root, StudyOptions options, 
             .study = study, .asked = options, .error = error, .root = root, .hindsight = reader->hindsight};
         read = read_study(reader);
     } while (reader->read_again);
+    if (read) complete_reduced_study(study);
     return read;
 }
 
@@ -123,13 +104,33 @@ Study *study_parse(const char *origin, const char *bytes, size_t size, StudyOpti
     return read ? study : NULL;
 }
 
+int study_stored_columns(const Study *study, Axis **columns)
+{
+    int count = 0;
+    for (int i = 0; i < study->name_count; i++)
+        if (study->grid.axes[study->named[i]->dimension].is_stored) columns[count++] = study->named[i];
+    return count;
+}
+
+static bool check_cases_are_loaded(const Study *study)
+{
+    for (const Axis *axis = study->grid.axes; axis < study->grid.axes + study->grid.rank; axis++)
+        if (axis->is_stored && !axis->columns->values)
+            return REFUSE_AT(
+                study->reader->axis_nodes[axis->dimension], study->reader->error,
+                "the cases of '%s' are stored in the map that this text comes from; give that map in "
+                "place of the study, or name their CSV file again with `file`",
+                axis->name);
+    return true;
+}
+
 Study *study_bind(Study *study, Error *error)
 {
     if (!study) return NULL;
     assert(!study_is_bound(study));
     System *system = &study->system;
     study->reader->error = error;
-    bool sound = bind_equations(study->reader);
+    bool sound = check_cases_are_loaded(study) && bind_equations(study->reader);
     if (sound)
         system->model->shape(system, (Settings){.values = study->constants, .slot = system->parameter_slot},
                              &study->arena);
@@ -146,7 +147,9 @@ Study *study_bind(Study *study, Error *error)
 Study *study_in_format(Study *study, int map_format)
 {
     if (study->map_format == map_format) return study;
-    if (study->typed) return NULL; /* the first format had none */
+    bool is_later = study->typed || study->reduction || study->threshold; /* than the first format */
+    for (int i = 0; i < study->grid.rank; i++) is_later |= study->grid.axes[i].column_count > 0;
+    if (is_later) return NULL;
     _Static_assert(MAP_FORMAT - FIRST_MAP_FORMAT == 1, "only one other reading is kept");
     if (!study->other_reading) {
         Error ignored = {0};

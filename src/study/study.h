@@ -6,7 +6,7 @@
 #include "study/grid.h"
 #include "study/layout.h"
 
-enum { MAX_MEASURES = 16, MAX_STUDY_BYTES = 1 << 20 };
+enum { MAX_MEASURES = 16, MAX_STUDY_BYTES = 1 << 20, MAX_NAMES = MAX_AXES + MAX_COLUMNS };
 
 _Static_assert((int)MAX_MEASURES <= (int)MAX_WATCHES, "every measure of a study may watch its trajectory");
 
@@ -33,6 +33,25 @@ typedef struct Warning {
 
 enum { SOLVER_STEP, SOLVER_TOLERANCE };
 
+/* `reduce` sums up the last axis.  Its points are summed in leaves, and those in pairs, pairs of pairs and so
+ * on.  The work is cut into parts of 2^n leaves, so that n changes no bit of the result. */
+typedef struct {
+    int64_t leaf_points, part_points, parts; /* the last is the number along the axis */
+} Reduction;
+
+typedef enum { IS_BELOW, IS_AT_MOST, IS_ABOVE, IS_AT_LEAST, IS_EQUAL, IS_UNEQUAL } Comparison;
+enum { THRESHOLD_LEVEL, THRESHOLD_WITHIN };
+enum { THRESHOLD_OK, THRESHOLD_NEVER, THRESHOLD_AT_START };
+
+/* `threshold` seeks where, along the last axis, a condition first holds. */
+typedef struct {
+    int tested; /* in Point.results */
+    Comparison comparison;
+    int option[2];  /* in Point.values */
+    double unit[2]; /* of each option: a degree where it is an angle in radians that is meant in degrees */
+    int value_slot, outcome_slot;
+} Threshold;
+
 typedef struct Study {
     Arena arena;
     const struct Node *document;
@@ -48,13 +67,21 @@ typedef struct Study {
     System system;                 /* its `isa` is for the caller to set */
     const Method *method;          /* NULL for `fastest` */
     bool local_control, verify, carry;
+    const Reduction *reduction; /* or NULL */
+    Threshold *threshold;       /* or NULL */
     Grid grid;
+    Axis *named[MAX_NAMES]; /* what expressions can use: the plain axes, and the columns of the others */
+    int name_count;
     ChosenMeasure measures[MAX_MEASURES];
     int measure_count;
+    Layout measured; /* the results of one point of `grid` */
+    /* What tiles, work files and shards hold.  That is the same, but for `threshold` without the last axis, and
+     * for `reduce` the sums of each part. */
     Layout layout;
+    const struct Study *reduced; /* with `reduce`: a copy that has the layout of the whole map */
     int step_error_slot;
 
-    /* Point.values: first the axes, as expressions see them, and then the settings. */
+    /* Point.values: first the named axes and columns, as expressions see them, and then the settings. */
     int value_count, duration_slot, solver_slot[2];
     double *constants;
     Formula *formulas;    /* each after those that it needs */
@@ -98,7 +125,25 @@ void study_tell_limits(const Study *study, uint64_t limits_met, const Listener *
 /* The options that can make a point `truncated`. */
 Phrase study_list_limits(const Study *study);
 
+/* The columns whose values a map or the master must supply; returns how many. */
+int study_stored_columns(const Study *study, Axis **columns);
+static inline const Axis *last_axis(const Study *study) { return &study->grid.axes[study->grid.rank - 1]; }
+/* As a finished map has it, which may be one of several shards. */
+static inline const Study *study_as_finished(const Study *study, int shards)
+{
+    return study->reduced && shards == 1 ? study->reduced : study;
+}
+static inline bool is_of_threshold(const Study *study, const Output *output)
+{
+    const Threshold *threshold = study->threshold;
+    return threshold && (output->slot == threshold->value_slot || output->slot == threshold->outcome_slot);
+}
+/* For messages. */
+static inline const char *thing_counted(const Study *study) { return study->reduced ? "part" : "point"; }
+
 bool study_has(const Study *study, Kind kind);
+/* Whether a measure gains nothing from having many points at once. */
+bool study_goes_point_by_point(const Study *study);
 bool study_gives_step(const Study *study);
 bool measure_reads_method(const Study *study, const Measure *measure);
 /* Whether all that it integrates is under local control, whatever its solver says. */
@@ -129,8 +174,8 @@ static inline Solver solver_for(const Study *study, const atomic_bool *cancel)
 
 /* Points with room for all their numbers; NULL if memory ran out. */
 Point *study_take_points(const Study *study, Arena *arena, int count);
-/* Readies a point at these coordinates, given in the axes' own units.  Returns the measures that can be
- * computed there, as bits; if any cannot, the point is flagged invalid. */
+/* Readies a point at these coordinates, given in the axes' own units or as the number of a case.  Returns the
+ * measures that can be computed there, as bits; if any cannot, the point is flagged invalid. */
 unsigned study_place(const Study *study, const double *coordinates, Point *point);
 /* For a placed point: a formula, other than an option, that is out of range there; or NULL. */
 const Formula *study_out_of_range(const Study *study, const Point *point);

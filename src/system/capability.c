@@ -12,7 +12,7 @@ static const struct {
     {HAS_BODY_SHARES, "energy shares of its bodies"},
     {HAS_MODE_SHARES, "energy shares of its modes"},
     {HAS_SWING_ANGLES, "`angles`, or one angle from hanging for each body"},
-    {IS_REVERSIBLE, "reversible motion of equal bodies"},
+    {IS_REVERSIBLE, "reversible motion of its bodies"},
     {HAS_ELASTIC_RODS, "elastic rods"},
     {HAS_PAIR_THEORY, "the theory of two torque-driven pendulums"},
     {HAS_ENERGY, "an energy"},
@@ -20,6 +20,7 @@ static const struct {
     {HAS_PART_SHARES, "`parts`"},
     {HAS_JACOBIAN, "the Jacobian of a model of your own"},
     {HAS_PLAIN_STATE, "the chain or equations of your own"},
+    {HAS_SPRING_LAWS, "a choice of spring laws"},
 };
 
 Phrase name_capabilities(Capabilities set)

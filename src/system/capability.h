@@ -10,7 +10,7 @@ typedef enum {
     HAS_MODE_SHARES = 1 << 3,  /* share_setup, and shares for a target alone */
     HAS_SWING_ANGLES =
         1 << 4,             /* swings_nonlinearly; each of `angles`, or else a body's one coordinate, is one */
-    IS_REVERSIBLE = 1 << 5, /* undamped, its forces come from a potential and act on equal inertias */
+    IS_REVERSIBLE = 1 << 5, /* undamped, its forces come from a potential and act on constant inertias */
     HAS_ELASTIC_RODS = 1 << 6,      /* the coordinates and coefficients of models/elastic.h */
     HAS_PAIR_THEORY = 1 << 7,       /* those of models/pair.h, for which orbits/ has closed forms */
     HAS_ENERGY = 1 << 8,            /* energy */
@@ -18,6 +18,7 @@ typedef enum {
     HAS_PART_SHARES = 1 << 10,      /* parts, share_setup, and shares for a source and a target among those */
     HAS_JACOBIAN = 1 << 11,         /* linear_matrix, linearised */
     HAS_PLAIN_STATE = 1 << 12,      /* its state is what users see, and attractors/ may work on it */
+    HAS_SPRING_LAWS = 1 << 13,      /* laws, which share their coefficients */
 } Capability;
 
 typedef unsigned Capabilities;

@@ -21,9 +21,10 @@ typedef enum {
     ANGLE_NAMES,
     PART_NAMES,
     POSITION_NAMES,
-    PARAMETER_NAMES
+    PARAMETER_NAMES,
+    LAW_NAMES
 } WordSource;
-typedef enum { SINGLE, PER_BODY, RANGE } SettingShape;
+typedef enum { SINGLE, PER_BODY, RANGE, PER_SPRING } SettingShape;
 typedef enum { ANY_VALUE, NOT_NEGATIVE, POSITIVE, FRACTION /* between 0 and 1 */ } Bound;
 
 /* Lists of settings and of variables end with one that has no name. */
@@ -34,6 +35,9 @@ typedef struct {
     SettingShape shape;
     Bound bound;
     bool required;
+    /* The first release lacked it.  So it is written out only if it is given, since a work file's seal depends
+     * on the text; and an axis of its name that an expression uses stays free. */
+    bool is_recent;
     bool idle_in_modes;       /* of a parameter: the undamped normal modes do not depend on it */
     bool names_body;          /* a whole number from 1 to the number of bodies */
     int least, most;          /* of other whole numbers */
@@ -42,6 +46,18 @@ typedef struct {
     const char *rival;        /* another way to give the same thing */
     const char *when_met;     /* of an option that is a limit: what is then left out */
 } Setting;
+
+static inline bool is_repeated(const Setting *setting)
+{
+    return setting->shape == PER_BODY || setting->shape == PER_SPRING;
+}
+
+/* One pendulum has no spring, but its study may still give a value for all springs. */
+static inline int values_of(const Setting *setting, int bodies)
+{
+    if (setting->shape == PER_SPRING) return bodies > 1 ? bodies - 1 : 1;
+    return setting->shape == PER_BODY ? bodies : setting->shape == RANGE ? 2 : 1;
+}
 
 /* A view of one list's values at one point. */
 typedef struct {

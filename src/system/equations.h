@@ -3,14 +3,17 @@
  * The state x is `size` positions q and as many velocities v, and F has the form
  *     q' = v,    v' = force(q, v, t) - damping v.
  * That loses no generality.  An item that obeys a first-order equation is a velocity without a position; see
- * System.first_order. */
+ * System.first_order.  The damping is one number, unless System.damping_stride gives each velocity its own. */
 #pragma once
 #include "lanes/rows.h"
+
+struct System; /* see system/model.h */
 
 enum { DAMPING = 0 }; /* the first coefficient of every system */
 
 /* One state in each lane.  After its own `size` coordinates, q and v hold those of each tangent. */
 typedef struct {
+    const struct System *system;
     int vectors; /* in use */
     int size;
     int coordinates; /* size x (1 + tangents) */
@@ -20,7 +23,8 @@ typedef struct {
 /* Only `count` vectors, from `first` on. */
 static inline States states_from(const States *all, int first, int count)
 {
-    return (States){.vectors = count,
+    return (States){.system = all->system,
+                    .vectors = count,
                     .size = all->size,
                     .coordinates = all->coordinates,
                     .coefficient = rows_from(all->coefficient, first),

@@ -8,17 +8,19 @@ typedef struct Model Model;
 struct Vocabulary; /* see expr/vocabulary.h */
 
 /* A model with its whole-number and word settings fixed: the same at every point of a study. */
-typedef struct {
+typedef struct System {
     /* Known once a study is parsed: */
     const Model *model;
     Isa isa;
     int parameter_slot[MAX_SETTINGS], start_slot[MAX_SETTINGS]; /* in Point.values */
     int value_count;                                            /* the length of that */
     int bodies;
-    int size; /* the number of velocities; a state holds as many positions before them */
+    int size;         /* the number of velocities; a state holds as many positions before them */
+    unsigned unequal; /* a bit for each parameter whose value may differ from body to body */
 
     /* Filled in by Model.shape, when the study is bound: */
     int coefficients;
+    int damping_stride;            /* from one coordinate's damping to the next one's; 0 if they share it */
     int first_order;               /* this many of the last velocities have no position, which stays zero */
     const bool *is_angle;          /* for each coordinate; NULL if none is */
     int law;                       /* the model's own choice among its force laws */
@@ -34,6 +36,7 @@ typedef struct {
     int longest_observed_stride; /* 0 if its scales bound its harmonics, so that no limit is needed */
 } System;
 
+static inline int place_of_damping(const System *system, int i) { return DAMPING + i * system->damping_stride; }
 static inline int state_items(const System *system) { return 2 * system->size - system->first_order; }
 static inline int place_of_item(const System *system, int item)
 {
@@ -98,7 +101,7 @@ struct Model {
     bool checks_own_range; /* its scales say if it is singular, and a coefficient that is not finite need not
                               matter */
 
-    /* Fills in the system from `coefficients` on. */
+    /* Fills in the system from `coefficients` on, and may put a more general model in this one's place. */
     void (*shape)(System *system, Settings constants, Arena *arena);
     /* Fills in the point's coefficient, start and has_drag. */
     Fault (*prepare)(const System *system, Point *point);
@@ -112,9 +115,11 @@ struct Model {
     /* Returns the total; `of_body` may be NULL. */
     double (*energy)(const System *system, const Point *point, const double *state, double time,
                      double *of_body);
-    /* Defines the state's variables and `energy` for the expressions of measures, from its parameters (with the
-     * body's number, where they are per body) and from _q0, _q1, ... for its positions. */
+    /* Defines the state's variables and `energy` for the expressions of measures, from its parameters (in the
+     * form _m1, _m2, ..., where they are per body) and from _q0, _q1, ... for its positions. */
     void (*define_names)(const System *system, Settings constants, struct Vocabulary *vocabulary);
+    /* Optional, if they differ: a coordinate's inertia, in any unit. */
+    double (*inertia)(const Point *point, int coordinate);
     /* Optional: whether the linear model exists at this point. */
     bool (*has_finite_linear_model)(const System *system, const Point *point);
     /* Optional: whether the force jumps with the state, which its tangent leaves out. */

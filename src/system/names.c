@@ -34,7 +34,7 @@ ParameterChoice parameter_choice(const Model *model, int word)
 {
     for (int i = 0; model->parameters[i].name; i++) {
         if (model->parameters[i].kind != REAL) continue;
-        const int choices = model->parameters[i].shape == PER_BODY ? 1 + MOST_NAMED_BODIES : 1;
+        const int choices = is_repeated(&model->parameters[i]) ? 1 + MOST_NAMED_BODIES : 1;
         if (word < choices) return (ParameterChoice){.parameter = i, .body = word};
         word -= choices;
     }
@@ -52,14 +52,16 @@ const char *const *words_of_model(const Model *model, WordSource source, Arena *
     if (source == COORDINATE_NAMES) return model->coordinates;
     if (source == ANGLE_NAMES) return model->angles;
     if (source == PART_NAMES) return model->parts;
-    const char **words = TAKE(arena, const char *, MAX_SETTINGS + 1);
+    if (source == LAW_NAMES) return model->laws;
+    enum { MOST_WORDS = 2 * MAX_SETTINGS };
+    const char **words = TAKE(arena, const char *, MOST_WORDS + 1);
     const bool has_names = model_has(model, HAS_NAMED_COORDINATES);
     const int positions = has_names ? coordinates_of_a_body(model) : MOST_NAMED_BODIES;
     for (int i = 0; words && source == POSITION_NAMES && i < positions; i++)
         words[i] = has_names ? model->state[i].name : numbered(arena, model->state->name, i + 1);
     for (int i = 0; words && source == PARAMETER_NAMES && parameter_choice(model, i).parameter >= 0; i++) {
         const ParameterChoice choice = parameter_choice(model, i);
-        assert(i < MAX_SETTINGS);
+        assert(i < MOST_WORDS);
         words[i] = numbered(arena, model->parameters[choice.parameter].name, choice.body);
     }
     return arena->failed ? NULL : words;

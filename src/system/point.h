@@ -31,9 +31,10 @@ typedef struct {
     int order_limit;   /* 0, or the order to which a kink or jump in the force holds any method; 3 for |v| v */
     double overtone;   /* 0, or how many times faster than the rates above the errors of a typed model behave */
     bool has_features; /* the force has pulses or switches, which steps must stop at */
-    bool is_singular;  /* the equations give no finite acceleration at the start */
-    bool has_harmonics; /* the force couples the sines of several angles, and so changes faster than any one
-                           turns */
+    bool has_own_dampings; /* each coordinate has its own, which rkn12 cannot take */
+    bool is_singular;      /* the equations give no finite acceleration at the start */
+    bool has_harmonics;    /* the force couples the sines of several angles, and so changes faster than any one
+                              turns */
 } Scales;
 
 typedef struct {
