@@ -47,6 +47,7 @@ INLINE void end_rkn12_step(int size, int group, int tangents, Flow *flow, int fi
         vector_in(flow->trial.q, first)[at] = end.q;
         vector_in(flow->trial.v, first)[at] = end.v;
     }
+    if (!flow->estimates_error) return;
     MemberWeights weight;
     weigh_kicks(&flow->weights.nystrom->error, kicks, stride, members, size, dq, dv);
     weigh_members(flow, first, size, group, tangents, weight);

@@ -130,7 +130,9 @@ static void take_any_trial_step(Flow *flow)
 
 static void take_trial_step(Flow *flow)
 {
-    for (int vector = 0; vector < flow->now.vectors; vector++) weigh_stages(flow, vector);
+    for (int vector = 0; vector < flow->now.vectors; vector++)
+        if (flow->estimates_error || flow->retimed >> vector & 1) weigh_stages(flow, vector);
+    flow->retimed = 0;
     TrialStepper *inlined =
         flow->tangents <= MOST_INLINED_TANGENTS ? flow->equations->rkn12_trial[flow->tangents] : NULL;
     (inlined ? inlined : take_any_trial_step)(flow);

@@ -49,14 +49,26 @@ static double step_for(const Method *method, const Scales *scales, double tolera
     return MIN(phase / error_rate(method, scales), longest / pace_of(scales));
 }
 
-double guess_step(const Method **method, const Scales *scales, bool has_drag, double tolerance, double sampling)
+/* High order needs a smooth force, and strong damping would hold rkn12 to short steps. */
+static bool suits_rkn12(const Scales *scales, bool has_drag)
+{
+    const bool is_smooth = !scales->order_limit && !scales->has_features;
+    return !has_drag && !scales->has_own_dampings && is_smooth && scales->decay <= 2 * scales->frequency;
+}
+
+double guess_step(const Method **method, const Scales *scales, bool has_drag, bool allows_rkn12,
+                  double tolerance, double sampling)
 {
     if (!*method && has_drag) *method = &dop853; /* a splitting method takes no force of velocity */
     if (*method) return step_for(*method, scales, tolerance, sampling);
-    static const Method *const candidates[] = {&dop853, &split6, &split8};
+    static const Method *const candidates[] = {&dop853, &split6, &split8, &rkn12};
     double best = 0;
     for (int i = 0; i < COUNT_OF(candidates); i++) {
-        const double step = step_for(candidates[i], scales, tolerance, sampling);
+        double step = step_for(candidates[i], scales, tolerance, sampling);
+        if (candidates[i] == &rkn12) /* the series of its exponentials must hold for the companion too */
+            step = allows_rkn12 && suits_rkn12(scales, has_drag)
+                       ? MIN(step, 1 / (companion_step_ratio(&rkn12) * scales->decay))
+                       : 0;
         if (!*method || step / candidates[i]->cost > best / (*method)->cost) {
             best = step;
             *method = candidates[i];
@@ -71,12 +83,9 @@ const Method *fastest_for_given_step(const Scales *scales, bool has_drag)
     return has_drag || is_overdamped ? &dop853 : &split8;
 }
 
-/* High order needs a smooth force, and strong damping would hold rkn12 to short steps. */
 const Method *fastest_local_method(const Scales *scales, bool has_drag)
 {
-    const bool is_smooth = !scales->order_limit && !scales->has_features;
-    const bool is_damped_simply = !has_drag && !scales->has_own_dampings;
-    return is_damped_simply && is_smooth && scales->decay <= 2 * scales->frequency ? &rkn12 : &dop853;
+    return suits_rkn12(scales, has_drag) ? &rkn12 : &dop853;
 }
 
 /* The error estimate is blind to a motion smaller than the tolerance, and to the linear model beside it.  The

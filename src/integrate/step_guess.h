@@ -18,8 +18,8 @@ double interpolation_phase(double tolerance, double sampling);
 bool step_is_stable(const Method *method, const Scales *scales, double step);
 
 /* The step expected to meet a tolerance on the whole run.  If *method is NULL, it gets the cheapest one. */
-double guess_step(const Method **method, const Scales *scales, bool has_drag, double tolerance,
-                  double sampling);
+double guess_step(const Method **method, const Scales *scales, bool has_drag, bool allows_rkn12,
+                  double tolerance, double sampling);
 /* What `fastest` means where the study gives the step. */
 const Method *fastest_for_given_step(const Scales *scales, bool has_drag);
 /* What it means under local control. */

@@ -7,6 +7,7 @@ static const double OBSERVED_PHASE = 0.9; /* between samples of a given step: in
 static const double UNOBSERVED_PHASE = 2; /* between looks at the sharpness, and between fresh sines */
 
 enum { MAX_STRIDE = 64 };
+enum { LARGEST_FOR_RKN12 = 4 }; /* in equal steps; beyond it the stages cost twice what a splitting's do */
 
 static double sample_phase(const StepPlan *plan)
 {
@@ -93,7 +94,9 @@ StepPlan plan_steps(const Solver *solver, Point *point, double sampling)
         plan.longest_step = leg.longest_step;
         plan_lay_out(&plan, ceil(point->duration / leg.step));
     } else if (point->tolerance > 0) {
-        const double step = guess_step(&plan.method, &plan.scales, point->has_drag, point->tolerance, sampling);
+        const bool allows_rkn12 = system->size <= LARGEST_FOR_RKN12 && !solver->is_unchecked;
+        const double step =
+            guess_step(&plan.method, &plan.scales, point->has_drag, allows_rkn12, point->tolerance, sampling);
         plan.control = CONTROL_GLOBAL;
         plan_lay_out(&plan, ceil(point->duration / step));
     } else {

@@ -16,7 +16,9 @@ static void conclude(StepPlan *plan, Status status, double trusted_until)
 static int order_of(const StepPlan *plan)
 {
     const int limit = plan->scales.order_limit;
-    return limit && limit < plan->method->order - 1 ? limit : plan->method->order;
+    const Method *method = plan->method;
+    if (limit && limit < method->order - 1) return limit;
+    return method->sure_order ? method->sure_order : method->order;
 }
 
 /* Richardson's factor, unless the steps are so short that rounding, which no step lessens, makes the gap. */
@@ -85,7 +87,7 @@ static double truncation_error(const StepPlan *plan, double gap, double blur)
 {
     const double smooth_blur = 0.17;
     const double linear_gap = 0.02;
-    const double estimate = gap / gap_per_error(plan);
+    const double estimate = fmax(1, plan->scales.erratic) * gap / gap_per_error(plan);
     if (!plan->scales.has_harmonics) return estimate;
     const double for_harmonics =
         blur > smooth_blur ? MIN(estimate * pow(blur / smooth_blur, 4), ERROR_MARGIN * gap) : 0;

@@ -90,11 +90,15 @@ const Method dop853 = {
 const Method rkn12 = {
     .name = "rkn12",
     .order = 12,
+    .sure_order = 10,
     .stages = 17,
-    .cost = 26,
+    .cost = 24,
+    .sharpest = 8,
+    .fine_steps = 3,
+    .coarse_steps = 2,
     .longest = 4,
-    .error_constant = 1e-12,
-    .sharpness_weight = 0.6,
+    .error_constant = 2e-12,
+    .sharpness_weight = 0.7,
 };
 
 const Method *const methods[] = {&rk4, &split6, &split8, &dop853, NULL};

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     int order, stages;
+    int sure_order; /* if it is lower: that which its error still follows at the steps of a companion run */
     const Tableau *tableau; /* one of these two, except in rkn12 */
     const Splitting *splitting;
     double cost;         /* of a step, in force evaluations of a splitting method */
@@ -45,7 +46,7 @@ typedef struct {
 } Method;
 
 extern const Method rk4, split6, split8, dop853;
-/* No study names it: `fastest` takes it under local control, where the force is one of position. */
+/* No study names it: `fastest` takes it with a tolerance, where the force is one of position. */
 extern const Method rkn12;
 enum { MAX_LISTED_METHODS = 15 };
 extern const Method *const methods[]; /* ends with NULL */

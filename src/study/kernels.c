@@ -17,8 +17,10 @@ static unsigned needs_of_measures(const Study *study)
 static unsigned needs_of_solver(const Study *study)
 {
     if (uses_local_control(study)) return NEEDS_LOCAL_CONTROL | (study->method == &dop853 ? 0 : NEEDS_RKN12);
-    if (!study->method) return NEEDS_SPLITTING | NEEDS_DOP853;
-    return study->method->splitting ? NEEDS_SPLITTING : study->method == &rk4 ? NEEDS_RK4 : NEEDS_DOP853;
+    if (!study->method) return NEEDS_SPLITTING | NEEDS_DOP853 | (study_gives_step(study) ? 0 : NEEDS_RKN12);
+    return study->method->splitting ? NEEDS_SPLITTING
+           : study->method == &rk4  ? NEEDS_RK4
+                                    : NEEDS_DOP853 | NEEDS_RKN12;
 }
 
 bool bind_equations(Reader *reader)

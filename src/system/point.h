@@ -30,6 +30,8 @@ typedef struct {
     double memory;       /* the time over which errors add up */
     int order_limit;   /* 0, or the order to which a kink or jump in the force holds any method; 3 for |v| v */
     double overtone;   /* 0, or how many times faster than the rates above the errors of a typed model behave */
+    double erratic;    /* 0, or a margin for errors that come in brief bursts, which may cancel in the companion
+                          run */
     bool has_features; /* the force has pulses or switches, which steps must stop at */
     bool has_own_dampings; /* each coordinate has its own, which rkn12 cannot take */
     bool is_singular;      /* the equations give no finite acceleration at the start */

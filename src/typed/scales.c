@@ -121,7 +121,7 @@ static Spectrum lasting_spectrum(const Typed *typed, Spectrum at_start, Spectrum
                           .decay = MAX(at_start.decay, at_about.decay)};
     if (typed->measures_linear) return at_about;
     /* A linkage is softer where it is bent, but soon swings through straight. */
-    const double most_stiffening = 2;
+    const double most_stiffening = 3;
     if (typed->has_moving_mass) at_start.frequency *= most_stiffening;
     return (Spectrum){.frequency = MIN(at_start.frequency, at_about.frequency),
                       .decay = MIN(at_start.decay, at_about.decay)};
@@ -169,9 +169,10 @@ Scales typed_scales(const System *system, const Point *point)
         scales.amplitude = MIN(scales.amplitude, 0.8 * scales.frequency);
     /* The inverse of a mass that moves has strong harmonics, and a drive beats with the motion.  The factors
      * are rough fits to the double and the driven pendulum. */
-    scales.overtone = typed->has_moving_mass ? 1 + MIN(1.5, 3 * scales.amplitude / scales.frequency)
+    scales.overtone = typed->has_moving_mass ? clamp(10 * scales.amplitude / scales.frequency - 0.3, 1.1, 3)
                       : drive > 0            ? 1.4
                                              : 1;
+    if (typed->has_moving_mass) scales.erratic = MIN(0.8 * square(scales.overtone), 5);
     const double damping = point->coefficient[DAMPING];
     scales.memory = damping > 0 && !may_run ? MIN(duration, DECAYS_TO_FORGET / damping) : duration;
     if (scales.is_singular) return (Scales){.frequency = 1 / duration, .is_singular = true};

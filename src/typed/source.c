@@ -62,7 +62,7 @@ static void write_sizes(const Typed *typed, Text *source)
     const bool is_smooth = !typed->order_limit && !typed->function[FORESIGHT].count;
     const int items = typed->size + typed->second_order;
     define(source, "INLINES_DOP853", inlines_trial || (is_small && typed->needs & NEEDS_DOP853));
-    define(source, "INLINES_RKN12", inlines_trial && is_smooth && typed->needs & NEEDS_RKN12);
+    define(source, "INLINES_RKN12", is_small && is_smooth && typed->needs & NEEDS_RKN12);
     define(source, "INLINED_TANGENTS",
            !inlines_trial || !(typed->needs & NEEDS_TANGENTS) ? 0
            : items <= MOST_INLINED_TANGENTS                   ? items

@@ -7,7 +7,15 @@ from bench_misses import MOST_MISSED, hunt
 
 
 @pytest.mark.parametrize(
-    "family", ["chain, `real`, close pivots", "chain, `real`", "one pendulum near the top", "elastic"]
+    "family",
+    [
+        "chain, `real`, close pivots",
+        "chain, `real`",
+        "one pendulum near the top",
+        "elastic",
+        "typed double pendulum",
+        "unequal pendulums",
+    ],
 )
 def test_points_that_are_ok_meet_their_tolerance(family):
     points, shares = hunt(family, seed=0)

@@ -39,6 +39,51 @@ def chain(random, law, close_pivots=False):
     }
 
 
+def rig(random):
+    study = chain(random, random.choice(["vector", "horizontal", "real", "torsion"]))
+    n = study["parameters"]["n"]
+    study["parameters"] |= {
+        "m": [log_uniform(random, 0.3, 3) for _ in range(n)],
+        "length": [random.uniform(1.6, 4) for _ in range(n)],
+        "damping": [random.choice([0, log_uniform(random, 0.1, 10)]) for _ in range(n)],
+    }
+    return study
+
+
+def double_pendulum(random):
+    model = {
+        "coordinates": ["a", "b"],
+        "angles": ["a", "b"],
+        "parameters": {"m": 1, "l": 1},
+        "kinetic": "(1 + m) / 2 * a'^2 + m / 2 * l^2 * b'^2 + m * l * a' * b' * cos(a - b)",
+        "potential": "-9.81 * ((1 + m) * cos(a) + m * l * cos(b))",
+    }
+    widest = random.uniform(0.4, 1.3)
+    return {
+        "model": model,
+        "axes": {"A": axis(0.01, widest), "B": axis(-widest, widest)},
+        "parameters": {"m": log_uniform(random, 0.1, 3), "l": log_uniform(random, 0.3, 3)},
+        "start": {"a": "A", "b": "B"},
+        "duration": log_uniform(random, 2, 20),
+    }
+
+
+def driven_pendulum(random):
+    model = {
+        "coordinates": ["a"],
+        "angles": ["a"],
+        "parameters": {"damping": 0, "A": 0, "W": 1},
+        "equations": ["a'' + damping * a' + sin(a) = A * cos(W * t)"],
+    }
+    return {
+        "model": model,
+        "axes": {"A": axis(0.05, random.uniform(0.5, 2)), "W": axis(0.2, random.uniform(1, 4))},
+        "parameters": {"damping": random.choice([0, log_uniform(random, 0.02, 1)])},
+        "start": {"a": random.uniform(-3, 3), "a_dot": random.uniform(-2, 2)},
+        "duration": log_uniform(random, 5, 80),
+    }
+
+
 def pair(random):
     return {
         "model": "pair",
@@ -82,11 +127,14 @@ FAMILIES = {
     "chain, `linear`": lambda random: chain(random, "linear"),
     "chain, `real`": lambda random: chain(random, "real"),
     "chain, `real`, close pivots": lambda random: chain(random, "real", close_pivots=True),
+    "unequal pendulums": rig,
     "one pendulum near the top": near_the_top,
     "pair": pair,
     "elastic": elastic,
     "elastic, linear drag": lambda random: elastic(random, "drag_linear"),
     "elastic, quadratic drag": lambda random: elastic(random, "drag_quadratic"),
+    "typed double pendulum": double_pendulum,
+    "typed driven pendulum": driven_pendulum,
 }
 
 
@@ -95,12 +143,14 @@ def study_of(family, seed):
 
 
 def methods_for(study):
-    has_drag = any(name.startswith("drag") for name in study["parameters"])
+    has_drag = any(name.startswith("drag") for name in study["parameters"]) or "b" in study["start"]
     return ("rk4", "dop853") if has_drag else ("rk4", "split6", "split8", "dop853", "fastest")
 
 
 def state_in(values):
     """The positions and velocities that a tolerance is about, along the first dimension."""
+    if "a_dot" in values:
+        return np.array([values[name] for name in ("a", "b", "a_dot", "b_dot") if name in values])
     if "r" not in values:
         return np.concatenate([values["theta"], values["omega"]])
     velocity = (values["r_dot"] + 1j * values["r"] * values["omega"]) * np.exp(1j * values["theta"])
@@ -125,7 +175,7 @@ def reference(study, compute):
             [exact_release(math.pi - gap, t, math.sqrt(3)) for t in grid["duration"]] for gap in grid["gap"]
         ]
         return np.moveaxis(np.array(states), -1, 0), 0
-    scale = 8 if study["model"] == "pair" else 1
+    scale = 8 if study["model"] == "pair" or "W" in study["axes"] else 1
     first, second = (
         state_in(compute(study | {"solver": {"method": "dop853", "step": scale * step}})) for step in FINE_STEPS
     )
