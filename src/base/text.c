@@ -175,3 +175,13 @@ int index_of_word(const char *word, const char *const *names)
         if (same_word(word, names[i])) index = i;
     return index;
 }
+
+bool mentions(const char *text, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = text ? strstr(text, name) : NULL; at; at = strstr(at + 1, name)) {
+        const bool starts_word = at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        if (starts_word && !(isalnum((unsigned char)at[length]) || at[length] == '_')) return true;
+    }
+    return false;
+}

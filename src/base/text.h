@@ -34,5 +34,7 @@ const char *invisible_character(const char *text);
 int index_of(const char *name, const char *const *names);
 /* The same, but failing that in any letter case. */
 int index_of_word(const char *word, const char *const *names);
+/* As a whole word.  `text` may be NULL. */
+bool mentions(const char *text, const char *name);
 /* strtod() with a decimal point whatever the caller's locale. */
 double read_number(const char *text, char **end);

@@ -33,11 +33,13 @@ static int take_option(const Command *command, char **words, Arguments *argument
     const char *attached = word[length] ? word + length + (word[length] == '=') : NULL;
     if (attached && !option->value) return REFUSE(error, "--%s takes no value; leave it out", option->name);
     const bool next_is_value = words[1] && strncmp(words[1], "--", 2) != 0;
-    if (option->value && !attached && !next_is_value)
+    const bool next_is_number = next_is_value && *words[1] && !words[1][strspn(words[1], "-.0123456789")];
+    const bool is_bare = !option->value || (option->may_be_bare && !attached && !next_is_number);
+    if (!is_bare && !attached && !next_is_value)
         return REFUSE(error, "%s lacks its value; write %s %s", word, word, option->value);
     Words *given = &arguments->options[index];
-    given->values[given->count++] = !option->value ? "" : attached ? attached : words[1];
-    return option->value && !attached ? 2 : 1;
+    given->values[given->count++] = is_bare ? "" : attached ? attached : words[1];
+    return !is_bare && !attached ? 2 : 1;
 }
 
 bool parse_arguments(const Command *command, int count, char **words, Arguments *arguments, Error *error)

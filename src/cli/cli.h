@@ -10,6 +10,7 @@ typedef struct {
     const char *help;
     char letter;
     bool repeats;
+    bool may_be_bare; /* its value is a whole number, and may be left out */
 } Option;
 
 typedef struct {
@@ -56,6 +57,10 @@ static inline StudyOptions study_options(const Words *assignments, bool needs_me
                           .assignment_count = assignments->count,
                           .needs_measure = needs_measure};
 }
+
+bool is_netcdf(const char *path);
+/* Bound, or NULL.  With `made_with` a map is read just as it was made, and that gets its instruction set. */
+Study *load_study(const char *path, StudyOptions wanted, Isa *made_with, Error *error);
 
 /* Warnings go to standard error. */
 extern const Listener to_terminal;

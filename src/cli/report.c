@@ -50,7 +50,11 @@ static void announce_stage(const Progress *progress)
     if (progress->stage == STAGE_COMPUTING)
         fprintf(stderr, "computing %lld %ss %s%s\n", (long long)progress->total - resumed, progress->thing,
                 describe_team(progress).text,
-                resumed ? phrase("; resuming, with %lld already saved", resumed).text : "");
+                progress->reused ? phrase("; %lld are %s", resumed,
+                                          resumed > progress->reused ? "copied or already saved" : "copied")
+                                       .text
+                : resumed ? phrase("; resuming, with %lld already saved", resumed).text
+                          : "");
     if (progress->stage == STAGE_COMPRESSING && (large || progress->finish_resumed > 0))
         fprintf(stderr, "compressing the map %s%s\n", describe_team(progress).text,
                 progress->finish_resumed > 0

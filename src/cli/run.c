@@ -2,7 +2,7 @@
 #include "cli/job.h"
 #include <stdlib.h>
 
-enum { SET = JOB_OPTION_COUNT, SHARD, NO_FINISH, TILE_POINTS };
+enum { SET = JOB_OPTION_COUNT, SHARD, NO_FINISH, TILE_POINTS, REUSE };
 static const Option options[] = {
     [OUTPUT] = {"output", "MAP.nc", "the map (default: the study's name, in the current folder)",
                 .letter = 'o'},
@@ -11,6 +11,7 @@ static const Option options[] = {
     [SHARD] = {"shard", "I/N", "compute only part I (from 0) of N, for `merge` to join"},
     [NO_FINISH] = {"no-finish", NULL, "leave the complete .part for a later run to compress"},
     [TILE_POINTS] = {"tile-points", "N", "points in a tile (default: by their cost)"},
+    [REUSE] = {"reuse", "OLD.nc", "copy the points that this map of the study has already", .repeats = true},
     {0},
 };
 
@@ -47,6 +48,8 @@ static bool read_options(Job *job, Error *error)
         (shard && !read_shard(shard, request, error)))
         return false;
     job->output = named ? path_with(named, "") : default_output(study, request, shard);
+    request->reuse = arguments->options[REUSE].values;
+    request->reuse_count = arguments->options[REUSE].count;
     request->no_finish = option_value(arguments, NO_FINISH);
     return !is_same_file(study, job->output.text) ||
            REFUSE(error, "the output %s is the study itself; choose another with -o", study);
@@ -56,8 +59,7 @@ static bool lead(Job *job, Error *error)
 {
     const Arguments *arguments = job->arguments;
     Study *study =
-        study_read(arguments->operands.values[0], study_options(&arguments->options[SET], true), error);
-    study = study_bind(study, error);
+        load_study(arguments->operands.values[0], study_options(&arguments->options[SET], true), NULL, error);
     const bool done = study && run_as_master(&job->link, study, &job->request, &job->progress, error);
     if (done) summarise_job(job, study);
     study_free(study);
@@ -72,7 +74,7 @@ static bool run(const Arguments *arguments, bool parsed, Error *error)
 
 const Command run_command = {
     .name = "run",
-    .operands = "STUDY",
+    .operands = "STUDY_OR_MAP",
     .summary = "Compute a study's map, or resume it; under mpirun or srun, across the ranks.",
     .options = options,
     .least_operands = 1,

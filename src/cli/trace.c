@@ -1,52 +1,32 @@
 /* `pendsweep trace`. */
-#include "base/version.h"
 #include "cli/cli.h"
 #include "store/table.h"
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { AT, EVERY, COMPARE, EVENT, OUTPUT, SET };
+enum { AT, EVERY, COMPARE, EVENT, ATTRACTOR, OUTPUT, SET };
 static const Option options[] = {
-    [AT] = {"at", "AXIS=VALUE", "the point, in each axis's own units; with carry also direction=1",
+    [AT] = {"at", "AXIS=VALUE", "the point, in each axis's own units; with carry also direction=backwards",
             .repeats = true},
     [EVERY] = {"every", "TIME", "time between rows (default: 0.1)"},
     [COMPARE] = {"compare", "SPRING", "another spring law in place of the linear model"},
     [EVENT] = {"event", "N", "one period of the orbit of a branch's event N (from 0)"},
+    [ATTRACTOR] = {"attractor", "[N]", "the settled motion; N is an entry of coexistence (from 0)",
+                   .may_be_bare = true},
     [OUTPUT] = {"output", "FILE", "NetCDF if it ends in .nc, else CSV (default: standard output)",
                 .letter = 'o'},
     [SET] = SET_OPTION,
     {0},
 };
 
-static bool is_netcdf(const char *path)
-{
-    char start[4] = {0};
-    struct stat about;
-    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
-    const size_t size = file ? fread(start, 1, sizeof start, file) : 0;
-    if (file) fclose(file);
-    return looks_like_netcdf(start, size);
-}
-
 /* A map is traced with the kernel that made it, if this processor has it. */
 static Study *load(const char *path, StudyOptions wanted, Error *error)
 {
     Isa isa = 0;
-    MapFile map = CLOSED_MAP_FILE;
-    if (!isa_choose(&isa, error) || (is_netcdf(path) && !map_open(&map, path, error))) return NULL;
-    if (map.study) wanted.map_format = map.study->map_format;
-    Study *study = map.study ? study_parse(path, map.study->text, strlen(map.study->text), wanted, error)
-                             : study_read(path, wanted, error);
-    if (study && map.study && !map_load_cases(path, study, error)) {
-        study_free(study);
-        study = NULL;
-    }
-    study = study_bind(study, error);
-    const Isa saved = index_of(map.provenance.isa, isa_names);
+    Isa saved = -1;
+    Study *study = isa_choose(&isa, error) ? load_study(path, wanted, &saved, error) : NULL;
     if (study) study->system.isa = saved >= 0 && saved < isa && !isa_is_forced() ? saved : isa;
-    if (study) study_tell_difference(study, study_in_format(study, MAP_FORMAT), path, &to_terminal);
-    map_release(&map);
     if (!study || study_load_kernels(study, &to_terminal, error)) return study;
     study_free(study);
     return NULL;
@@ -81,8 +61,10 @@ static bool read_coordinate(const Study *study, const char *const *names, const 
     if (index < 0)
         return REFUSE(error, "--at: unknown axis '%.60s'; %s", name.text, suggest(name.text, names).text);
     if (index == study->grid.rank) {
-        request->direction = same_text(equals + 1, "1");
-        return request->direction || same_text(equals + 1, "0") ||
+        static const char *const directions[] = {"0",       "1",        "forwards", "backwards",
+                                                 "forward", "backward", NULL};
+        request->direction = index_of_word(equals + 1, directions) % 2;
+        return request->direction >= 0 ||
                REFUSE(error, "--at: direction must be 0 (forwards) or 1 (backwards)");
     }
     const Axis *axis = &study->grid.axes[index];
@@ -93,6 +75,18 @@ static bool read_coordinate(const Study *study, const char *const *names, const 
     return !axis->column_count || *value == nearest ||
            REFUSE(error, "--at: '%s' has no case %g; they are numbered from 0 to %g", axis->name, *value,
                   axis->to);
+}
+
+static bool read_attractor(const Arguments *arguments, TraceRequest *request, Error *error)
+{
+    const char *given = option_value(arguments, ATTRACTOR);
+    int64_t entry = -1;
+    if (given && *given && !option_whole(&trace_command, arguments, ATTRACTOR, 0, 1e6, &entry, error))
+        return false;
+    request->of_attractor = given;
+    request->entry = (int)entry;
+    return !given || request->event < 0 ||
+           REFUSE(error, "--attractor and --event choose different motions; give one");
 }
 
 static bool read_request(const Study *study, const Arguments *arguments, TraceRequest *request, Error *error)
@@ -107,6 +101,9 @@ static bool read_request(const Study *study, const Arguments *arguments, TraceRe
         return false;
     if (request->every <= 0) return REFUSE(error, "--every is %g; it must be above 0", request->every);
     request->event = (int)event;
+    if (!read_attractor(arguments, request, error)) return false;
+    for (int i = 0; i < arguments->options[SET].count; i++)
+        request->keeps_start |= strncasecmp(arguments->options[SET].values[i], "start", strlen("start")) == 0;
     for (int i = 0; i < grid->rank; i++) {
         names[i] = grid->axes[i].name;
         request->coordinates[i] = grid->axes[i].count == 1 ? axis_value(&grid->axes[i], 0) : NAN;
@@ -114,7 +111,7 @@ static bool read_request(const Study *study, const Arguments *arguments, TraceRe
     if (study->carry) names[grid->rank] = "direction";
     for (int i = 0; i < arguments->options[AT].count; i++)
         if (!read_coordinate(study, names, arguments->options[AT].values[i], request, error)) return false;
-    for (const Axis *axis = grid->axes; axis < grid->axes + grid->rank; axis++)
+    for (const Axis *axis = grid->axes; axis < grid->axes + grid->rank - (study->threshold != NULL); axis++)
         if (isnan(request->coordinates[axis - grid->axes]))
             return REFUSE(error, "axis '%s' has no value; add --at %s=VALUE (it runs from %g to %g)",
                           axis->name, axis->name, axis_value(axis, 0), axis_value(axis, axis->count - 1));
@@ -197,7 +194,7 @@ static bool run_trace(const Arguments *arguments, Error *error)
 {
     TraceRequest request;
     StudyOptions wanted = study_options(&arguments->options[SET], false);
-    wanted.is_traced = !option_value(arguments, EVENT);
+    wanted.is_traced = !option_value(arguments, EVENT) && !option_value(arguments, ATTRACTOR);
     Study *study = load(arguments->operands.values[0], wanted, error);
     if (study) study_tell_warnings(study, &to_terminal);
     const bool traced = study && read_request(study, arguments, &request, error) &&

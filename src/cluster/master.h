@@ -3,6 +3,7 @@
 #include "cluster/schedule.h"
 #include "cluster/worker.h"
 #include "store/finish.h"
+#include "store/work.h"
 
 typedef struct {
     int threads;
@@ -81,6 +82,12 @@ bool master_dispatch(Master *master);
 bool member_takes(const Master *master, int rank);
 /* Gives tasks to the members that want some, or recalls some for those that are idle. */
 void feed_members(Master *master);
+
+/* ---- reuse.c ---- */
+
+/* Before any file is made. */
+bool check_reused_maps(const Master *master);
+bool reuse_maps(Master *master, Work *work);
 
 /* ---- finishing.c ---- */
 

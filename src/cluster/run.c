@@ -92,6 +92,7 @@ static bool compute_tiles(Master *master, Work *work)
 static bool complete_work(Master *master, Work *work)
 {
     int64_t damaged = 0;
+    if (!reuse_maps(master, work)) return false;
     if (!work->is_new && !check_tiles(master, &damaged)) return false;
     if (damaged)
         tell(master->request->output.warnings, "%lld tiles of %s are damaged, and will be recomputed",
@@ -187,14 +188,14 @@ static void say_what_is_saved(const Master *master, const Work *work)
     if (master->study->reduction)
         of_long_lines =
             "a part of the reduced axis is saved only when it is whole, and none was: raise the time limit";
-    const bool has_lines = master->study->carry || master->study->threshold || master->study->reduction;
     if (master->failed && cause.outcome != OUTCOME_STOPPED)
         error_set(master->error, cause.outcome,
                   "%.800s; what was saved is kept, and the same command resumes it", cause.message);
     else
         master_explain_end(master, saved.text,
-                           has_lines && progress->stage == STAGE_COMPUTING && !master->failed ? of_long_lines
-                                                                                              : NULL);
+                           study_walks(master->study) && progress->stage == STAGE_COMPUTING && !master->failed
+                               ? of_long_lines
+                               : NULL);
 }
 
 static bool run_work(Master *master, Work *work)
@@ -229,7 +230,7 @@ static bool run_study(Master *master)
             "one tile has %s of results, and the limit between ranks is 2 GiB; shorten the carried axis, "
             "or run on one rank",
             readable_bytes(tile_bytes).text);
-    if (!master_open_output(master, &tiling)) return false;
+    if (!check_reused_maps(master) || !master_open_output(master, &tiling)) return false;
     if (master->output.already_finished) return true;
     /* New work should leave no file behind if the model does not compile.  Saved work may choose another
      * kernel. */

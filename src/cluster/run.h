@@ -19,6 +19,7 @@ typedef struct {
     const char *thing;                   /* that is counted: "point", or the "part" of a reduced axis */
     int64_t total, counts[STATUS_COUNT]; /* points; each direction of `carry` counts */
     int64_t resumed;                     /* of those, saved by earlier runs */
+    int64_t reused;                      /* of those, copied from other maps by this run */
     double finish_share, finish_resumed; /* from 0 to 1 */
     int ranks, threads;                  /* the latter over all ranks */
     int relayed_ranks;                   /* whose data go through rank 0 */
@@ -42,6 +43,8 @@ typedef struct {
     int shard, shards;   /* 0 and 1 for the whole grid */
     int64_t tile_points; /* 0 for the usual */
     bool no_finish;
+    const char *const *reuse; /* maps to copy points from */
+    int reuse_count;
 } RunRequest;
 
 #define DEFAULT_WATCHDOG 60.0

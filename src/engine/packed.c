@@ -125,6 +125,51 @@ void packed_copy(Packed to, Packed from, int64_t first, int64_t end)
     }
 }
 
+void packed_gather(Packed to, Packed from, const PointMove *moves, int64_t count)
+{
+    const Layout *layout = to.layout;
+    for (int which = 0; which < layout->output_count; which++) {
+        const Output *output = &layout->outputs[which];
+        const int64_t size = (int64_t)storage_size(output->variable.storage);
+        unsigned char *target = packed_variable(to, which);
+        const unsigned char *source = packed_variable(from, which);
+        for (size_t row = 0; row < output_rows(layout, output);
+             row++, target += to.count * size, source += from.count * size)
+            for (const PointMove *move = moves; move < moves + count; move++)
+                if (size == sizeof(double)) /* most are, and a known size needs no call */
+                    memcpy(target + (move->to - to.first) * size, source + (move->from - from.first) * size,
+                           sizeof(double));
+                else
+                    memcpy(target + (move->to - to.first) * size, source + (move->from - from.first) * size,
+                           (size_t)size);
+    }
+}
+
+static double load_value(Storage storage, const void *row, int64_t place)
+{
+    switch (storage) {
+    case STORED_DOUBLE: return ((const double *)row)[place] == FILL_DOUBLE ? NAN : ((const double *)row)[place];
+    case STORED_FLOAT:
+        return ((const float *)row)[place] == (float)FILL_DOUBLE ? NAN : ((const float *)row)[place];
+    case STORED_INT:
+        return ((const int32_t *)row)[place] == FILL_INT ? NAN : (double)((const int32_t *)row)[place];
+    default: return ((const int8_t *)row)[place] == FILL_BYTE ? NAN : (double)((const int8_t *)row)[place];
+    }
+}
+
+void packed_load(Packed packed, int64_t place, Point *point)
+{
+    const Layout *layout = packed.layout;
+    const unsigned char *variable = packed.bytes;
+    for (const Output *output = layout->outputs; output < layout->outputs + layout->output_count; output++) {
+        const Storage storage = output->variable.storage;
+        for (int i = 0; i < output->length; i++)
+            point->results[output->slot + i] = load_value(storage, variable, i * packed.count + place);
+        variable += padded_to_words((size_t)output->length * storage_size(storage) * (size_t)packed.count);
+    }
+    point->status = (Status)point->results[status_output(layout)->slot];
+}
+
 void tally_statuses(const int8_t *statuses, int64_t count, int64_t *counts)
 {
     int64_t ok = 0; /* nearly all are, and a local sum is faster than the table */

@@ -35,6 +35,16 @@ void packed_fill(Packed packed);
 /* Copies the points from `first` up to `end`, which both runs must hold. */
 void packed_copy(Packed to, Packed from, int64_t first, int64_t end);
 
+/* Where one point lies in two runs. */
+typedef struct {
+    int64_t to, from;
+} PointMove;
+
+/* Copies single points, which are numbered as in each run's own grid. */
+void packed_gather(Packed to, Packed from, const PointMove *moves, int64_t count);
+/* The reverse of packed_store() for one point, in a map without `carry`. */
+void packed_load(Packed packed, int64_t place, Point *point);
+
 /* Adds up statuses; a number that is no status counts as pending. */
 void tally_statuses(const int8_t *statuses, int64_t count, int64_t *counts);
 

@@ -23,3 +23,6 @@ static inline void store_selected(const Selection *selection, int which, Point *
 
 bool compute_parts(const Selection *selection);
 bool compute_thresholds(const Selection *selection);
+
+/* For one line, at these coordinates of the other axes: its point of the map; NULL if memory ran out. */
+const Point *find_threshold(const Study *study, const double *coordinates, Arena *arena);

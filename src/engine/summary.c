@@ -53,6 +53,7 @@ void summarise_points(const Study *study, const Point *points, int count, double
             else
                 sum_numbers(points, count, slot, summary);
     }
+    *summary++ = 0;
     *summary = STATUS_OK;
     for (int i = 0; i < count; i++) *summary = MAX(*summary, points[i].status);
 }
@@ -85,7 +86,7 @@ static void join_last_two(Tally *tally)
             else
                 join_numbers(earlier, later);
     }
-    *earlier = MAX(*earlier, *later);
+    earlier[1] = MAX(earlier[1], later[1]);
 }
 
 Tally tally_create(const Study *study, int64_t most, Arena *arena)
@@ -143,5 +144,5 @@ void conclude_summary(const Study *study, const double *summary, Point *point)
                 is_finite &= conclude_number(summary, results + i, output->length);
         results += (ptrdiff_t)sums * output->length;
     }
-    point->status = (Status)MAX(*summary, is_finite ? STATUS_OK : STATUS_UNRESOLVED);
+    point->status = (Status)MAX(summary[1], is_finite ? STATUS_OK : STATUS_UNRESOLVED);
 }

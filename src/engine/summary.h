@@ -1,4 +1,5 @@
-/* The arithmetic of `reduce`.  A summary is the results of a part: its sums, and last the highest status. */
+/* The arithmetic of `reduce`.  A summary is the results of a part: its sums, a mark, and the highest status.
+ * The mark is 1 in a part that was copied from a whole map, which holds that map's values in place of sums. */
 #pragma once
 #include "study/study.h"
 
@@ -20,6 +21,11 @@ static inline double *tally_room(const Tally *tally) { return tally->stack[tally
 void tally_add(Tally *tally);
 /* The summary of all that were added.  The tally is then empty. */
 double *tally_total(Tally *tally);
+
+static inline double *mark_of_summary(const Study *study, double *summary)
+{
+    return summary + study->layout.result_count - 2;
+}
 
 /* For a leaf of computed points. */
 void summarise_points(const Study *study, const Point *points, int count, double *summary);

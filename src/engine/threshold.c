@@ -13,15 +13,14 @@ typedef struct {
 } Bracket;
 
 typedef struct {
-    int which; /* among those selected */
     Bracket bracket;
     double coordinates[MAX_AXES];
     Point *found; /* where the condition holds */
     int first_try, tries;
+    bool is_concluded;
 } Line;
 
 typedef struct {
-    const Selection *selection;
     const Study *study;
     Point *points;
     unsigned *usable;
@@ -108,7 +107,7 @@ static void keep_found(const Study *study, Line *line, const Point *point)
 }
 
 /* `failed` is the point that has ended the search, or NULL. */
-static void conclude(const Tries *tries, const Line *line, const Point *failed)
+static void conclude(const Tries *tries, Line *line, const Point *failed)
 {
     const Threshold *threshold = tries->study->threshold;
     Point *found = line->found;
@@ -121,7 +120,7 @@ static void conclude(const Tries *tries, const Line *line, const Point *failed)
         found->results[threshold->value_slot] = line->bracket.holds;
         found->results[threshold->outcome_slot] = line->bracket.index ? THRESHOLD_OK : THRESHOLD_AT_START;
     }
-    store_selected(tries->selection, line->which, found);
+    line->is_concluded = true;
 }
 
 /* Returns whether the line needs more tries.  One that meets a pending point stays pending itself. */
@@ -145,33 +144,52 @@ static bool use_tries(const Tries *tries, Line *line)
     return goes_on;
 }
 
+static bool search_lines(const Study *study, const Solver *solver, Line *lines, int count, Arena *arena)
+{
+    const int lanes = study_goes_point_by_point(study) ? 1 : block_lanes(study->system.isa);
+    const int room = count + lanes;
+    Line **open = TAKE(arena, Line *, count);
+    Point *found = study_take_points(study, arena, count);
+    Tries tries = {.study = study,
+                   .points = study_take_points(study, arena, room),
+                   .usable = TAKE(arena, unsigned, room),
+                   .tried = TAKE(arena, double, room)};
+    if (arena->failed) return false;
+    for (int i = 0; i < count; i++) {
+        lines[i].bracket = (Bracket){.fails = NAN, .holds = NAN};
+        lines[i].found = &found[i];
+        open[i] = &lines[i];
+    }
+    while (count && !cancelled(solver)) {
+        tries.count = 0;
+        for (int i = 0; i < count; i++) add_tries(&tries, open[i], MAX(1, lanes / count));
+        if (!evaluate_points(study, solver, tries.points, tries.usable, tries.count)) return false;
+        int left = 0;
+        for (int i = 0; i < count; i++)
+            if (use_tries(&tries, open[i])) open[left++] = open[i];
+        count = left;
+    }
+    return true;
+}
+
 bool compute_thresholds(const Selection *selection)
 {
     const Study *study = selection->study;
-    const int lanes = study_goes_point_by_point(study) ? 1 : block_lanes(study->system.isa);
-    const int room = selection->count + lanes;
     Arena arena = {0};
     Line *lines = TAKE(&arena, Line, selection->count);
-    Point *found = study_take_points(study, &arena, selection->count);
-    Tries tries = {.selection = selection,
-                   .study = study,
-                   .points = study_take_points(study, &arena, room),
-                   .usable = TAKE(&arena, unsigned, room),
-                   .tried = TAKE(&arena, double, room)};
-    bool done = !arena.failed;
-    for (int i = 0; done && i < selection->count; i++) {
-        lines[i] = (Line){.which = i, .bracket = {.fails = NAN, .holds = NAN}, .found = &found[i]};
+    for (int i = 0; lines && i < selection->count; i++)
         grid_coordinates(&study->layout.grid, selection->numbers[i], lines[i].coordinates);
-    }
-    for (int open = selection->count; done && open && !cancelled(&selection->solver);) {
-        tries.count = 0;
-        for (int i = 0; i < open; i++) add_tries(&tries, &lines[i], MAX(1, lanes / open));
-        done = evaluate_points(study, &selection->solver, tries.points, tries.usable, tries.count);
-        int left = 0;
-        for (int i = 0; done && i < open; i++)
-            if (use_tries(&tries, &lines[i])) lines[left++] = lines[i];
-        open = left;
-    }
+    const bool done = lines && search_lines(study, &selection->solver, lines, selection->count, &arena);
+    for (int i = 0; done && i < selection->count; i++)
+        if (lines[i].is_concluded) store_selected(selection, i, lines[i].found);
     arena_free(&arena);
     return done;
+}
+
+const Point *find_threshold(const Study *study, const double *coordinates, Arena *arena)
+{
+    const Solver solver = solver_for(study, NULL);
+    Line line = {0};
+    copy_numbers(line.coordinates, coordinates, study->grid.rank - 1);
+    return search_lines(study, &solver, &line, 1, arena) ? line.found : NULL;
 }

@@ -1,9 +1,8 @@
-/* Places the point that is asked for, and writes its motion row by row. */
+/* Writes one point's motion row by row. */
 #include "engine/trace.h"
 #include "base/basics.h"
 #include "engine/dense_trajectory.h"
 #include "engine/evaluate.h"
-#include "engine/sweep.h"
 #include "integrate/trajectory.h"
 #include "measures/linear_error.h"
 #include <stdio.h>
@@ -53,8 +52,8 @@ static bool begin_table(Tracer *tracer)
         add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "energy", .dimension = {"body"}}, "", "");
     if (model_has(model, HAS_ENERGY))
         add_columns(tracer, &(Variable){"energy", ENERGY_UNITS, "total energy"}, "", "");
-    const Phrase other = tracer->other_system.model && tracer->suffix ? phrase("%s springs", tracer->suffix)
-                                                                      : phrase("linear model");
+    const Phrase other =
+        tracer->other_system.model ? phrase("%s springs", tracer->suffix) : phrase("linear model");
     for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
         add_columns(tracer, variable, tracer->suffix, phrase(", %s", other.text).text);
     for (const Variable *variable = model->state; tracer->suffix && variable->name; variable++)
@@ -90,51 +89,6 @@ static bool write_row(void *context, const Point *point, double time, const doub
     return tracer->sink->row(tracer->sink->context, tracer->row, tracer->error);
 }
 
-/* With `carry` a point's start is the end of the one before, so its line is run up to it. */
-static bool place_on_line(Tracer *tracer)
-{
-    const Study *study = tracer->study;
-    const Solver solver = solver_for(study, NULL);
-    int64_t number = 0;
-    for (int i = 0; i < study->grid.rank; i++) {
-        const Axis *axis = &study->grid.axes[i];
-        const int64_t index = axis_nearest(axis, tracer->request->coordinates[i]);
-        if (axis_value(axis, index) != tracer->request->coordinates[i])
-            return REFUSE(tracer->error, "--at: with carry the point must be on the grid; the nearest %s is %s",
-                          axis->name, exact_number(axis_value(axis, index)).text);
-        number = number * axis->count + index;
-    }
-    const int64_t along = number % study->grid.axes[study->grid.rank - 1].count;
-    const int64_t start = number - along;
-    Sweep sweep;
-    if (!sweep_begin(&sweep, study, &tracer->arena, &start, 1)) return OUT_OF_MEMORY(tracer->error);
-    while (sweep_next(&sweep) && (sweep.index != along || sweep.direction != tracer->request->direction))
-        if (!evaluate_points(study, &solver, sweep.points, sweep.usable, 1))
-            return OUT_OF_MEMORY(tracer->error);
-    tracer->point = sweep.points;
-    return true;
-}
-
-static bool place(Tracer *tracer)
-{
-    const Study *study = tracer->study;
-    if (!study->carry)
-        study_place(study, tracer->request->coordinates, tracer->point);
-    else if (!place_on_line(tracer))
-        return false;
-    if (tracer->point->status == STATUS_OK) return true;
-    const Formula *formula = study_out_of_range(study, tracer->point);
-    if (formula)
-        return REFUSE(tracer->error, "--at: this point is invalid, as %s is %g there; it must be %s",
-                      formula->setting->name, tracer->point->values[formula->slot],
-                      bound_words[formula->setting->bound]);
-    for (int which = -1; which < (tracer->request->event < 0 ? 0 : study->measure_count); which++) {
-        const Fault fault = study_fault(study, tracer->point, which);
-        if (fault.why) return REFUSE(tracer->error, "--at: this point is invalid: %s", fault.why);
-    }
-    return true;
-}
-
 /* That which `linear_error` is taken against, or NULL. */
 static const char *law_of_study(const Study *study)
 {
@@ -149,7 +103,11 @@ static const char *law_of_study(const Study *study)
 static bool choose_other_law(Tracer *tracer)
 {
     const Model *model = tracer->study->system.model;
-    const char *name = tracer->request->compare ? tracer->request->compare : law_of_study(tracer->study);
+    const TraceRequest *request = tracer->request;
+    if (request->of_attractor || request->event >= 0)
+        return !request->compare || REFUSE(tracer->error, "--%s shows one motion alone; leave out --compare",
+                                           request->of_attractor ? "attractor" : "event");
+    const char *name = request->compare ? request->compare : law_of_study(tracer->study);
     const bool has_linear = model_has(model, HAS_LINEAR_MODEL);
     tracer->suffix = has_linear ? "lin" : NULL;
     if (!name || (has_linear && same_word(name, "linear"))) return true;
@@ -171,9 +129,14 @@ static bool begin_trajectory(Tracer *tracer, const System *system, DenseTrajecto
 {
     Solver solver = solver_for(tracer->study, NULL);
     solver.system = system;
+    if (tracer->request->of_attractor) { /* so that chaos keeps its rows, and an orbit closes */
+        solver.local_control = true;
+        solver.method = &dop853;
+    }
     Watch watches[MAX_WATCHES];
-    StepPlan plan =
-        plan_steps(&solver, tracer->point, sampling_for(watches, gather_watches(tracer->study, watches)));
+    StepPlan plan = plan_steps(
+        &solver, tracer->point,
+        sampling_for(watches, tracer->request->of_attractor ? 0 : gather_watches(tracer->study, watches)));
     if (!follow(&solver, &plan, 1, NULL, 0)) return OUT_OF_MEMORY(tracer->error);
     if (!plan.attempts || plan.status == STATUS_DIVERGED)
         return FAIL(tracer->error, "there is no trajectory, as this point is %s: %s", status_names[plan.status],
@@ -219,9 +182,6 @@ static bool trace_event(Tracer *tracer)
 {
     const Study *study = tracer->study;
     const Solver solver = solver_for(study, NULL);
-    if (tracer->request->compare)
-        return REFUSE(tracer->error, "--event shows one orbit alone; leave out --compare");
-    tracer->suffix = NULL;
     const OrbitRequest request = {
         .event = tracer->request->event, .every = tracer->request->every, .row = write_row, .context = tracer};
     for (const ChosenMeasure *chosen = study->measures; chosen < study->measures + study->measure_count;
@@ -239,14 +199,14 @@ bool trace(const Study *study, const TraceRequest *request, const TableSink *sin
     const System *system = &study->system;
     const int most_columns = 2 + system->bodies * (1 + 3 * state_variable_count(system->model));
     Tracer tracer = {.study = study, .request = request, .sink = sink, .warnings = warnings, .error = error};
-    tracer.point = study_take_points(study, &tracer.arena, 1);
     tracer.columns = TAKE(&tracer.arena, Column, most_columns);
     tracer.row = TAKE(&tracer.arena, double, most_columns);
     tracer.state = TAKE(&tracer.arena, double, 2 * system->size);
     tracer.other_state = TAKE(&tracer.arena, double, 2 * system->size);
     const unsigned subnormals = flush_subnormals();
     const bool done = (!tracer.arena.failed || OUT_OF_MEMORY(error)) && choose_other_law(&tracer) &&
-                      place(&tracer) && (request->event < 0 ? trace_start(&tracer) : trace_event(&tracer));
+                      (tracer.point = place_traced_point(study, request, &tracer.arena, warnings, error)) &&
+                      (request->event < 0 ? trace_start(&tracer) : trace_event(&tracer));
     restore_subnormals(subnormals);
     arena_free(&tracer.arena);
     return done;

@@ -15,12 +15,20 @@ typedef struct {
 } TableSink;
 
 typedef struct {
-    double coordinates[MAX_AXES]; /* in the axes' own units */
+    double coordinates[MAX_AXES]; /* in the axes' own units; the last is NaN for the threshold that is found */
     int direction;                /* with `carry` */
     double every;
     const char *compare; /* another force law in place of the linear model, or NULL */
     int event;           /* or -1 */
+    bool of_attractor;
+    int entry;        /* of `coexistence`, or -1 */
+    bool keeps_start; /* even if a measure finds one of its own */
 } TraceRequest;
+
+/* The point that a request means, with the start and duration of the motion to show; NULL with the error set.
+ */
+Point *place_traced_point(const Study *study, const TraceRequest *request, Arena *arena,
+                          const Listener *warnings, Error *error);
 
 bool trace(const Study *study, const TraceRequest *request, const TableSink *sink, const Listener *warnings,
            Error *error);

@@ -103,6 +103,16 @@ static void report_fate(const Report *report, Point *point, const Fate *fate)
     if (fate->regime == REGIME_REST) report_values(report, point, REST_THETA, 0, fate->list[FATE_MEAN]);
 }
 
+void offer_for_trace(const Batch *batch, const Fate *fate)
+{
+    Settled *settled = batch->settled;
+    if (!settled || settled->entries++ != settled->entry) return;
+    const Space space = space_of(batch->solver->system);
+    state_of_items(&space, fate->x, settled->state);
+    settled->period = fate->regime == REGIME_PERIODIC ? fate->number[FATE_PERIOD] : NAN;
+    settled->is_undecided = fate->regime == REGIME_UNDECIDED;
+}
+
 bool settle_each_point(const Batch *batch, FateFinder *find, const Variable *patterns, FateReport *report_one)
 {
     const Space space = space_of(batch->solver->system);
@@ -121,6 +131,7 @@ bool settle_each_point(const Batch *batch, FateFinder *find, const Variable *pat
         if (fate->status != STATUS_OK) continue;
         report_one(&report, batch->points[i], fate);
         state_of_items(&space, fate->x, batch->points[i]->end);
+        offer_for_trace(batch, fate);
     }
     arena_free(&arena);
     return done;

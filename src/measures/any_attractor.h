@@ -40,6 +40,9 @@ static inline void report_value(const Report *report, const Point *point, int pa
 typedef bool FateFinder(const Solver *solver, Approach *approaches, int count);
 FateFinder find_any_fates;
 
+/* For each of a point's attractors in turn. */
+void offer_for_trace(const Batch *batch, const Fate *fate);
+
 /* The `evaluate` of `attractor`.  `report_one` gets each fate whose status is ok. */
 typedef void FateReport(const Report *report, Point *point, const Fate *fate);
 bool settle_each_point(const Batch *batch, FateFinder *find, const Variable *patterns, FateReport *report_one);

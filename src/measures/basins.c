@@ -138,6 +138,7 @@ bool evaluate_basins(const Batch *batch, const BasinRules *rules)
                 point_flag(point, STATUS_UNRESOLVED);
             else if (found >= 0)
                 report_basins(rules, &report, point, own, basins, found);
+            for (int entry = 0; entry < found; entry++) offer_for_trace(batch, &own[basins[entry].first].fate);
             flag_if_cancelled(batch, point);
         }
     }

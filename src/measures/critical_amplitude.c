@@ -221,6 +221,17 @@ static bool evaluate(const Batch *batch)
     return done;
 }
 
+static bool adopt_start(const Batch *batch)
+{
+    const System *system = batch->solver->system;
+    Point *point = batch->points[0];
+    const double amplitude = *result_of(batch->slots, point, 0) * DEGREE;
+    if (!isfinite(amplitude)) return false;
+    for (int i = 0; i < 2 * system->size; i++) point->start[i] = 0;
+    release(batch, point, amplitude * widest_in_shape(system, options_of(batch->slots, point)));
+    return true;
+}
+
 const Measure critical_amplitude = {
     .name = "critical_amplitude",
     .summary = "the release angle up to which the linear model holds for `duration`",
@@ -231,6 +242,7 @@ const Measure critical_amplitude = {
     .check = check_shape,
     .runs = 8,
     .evaluate = evaluate,
+    .adopt_start = adopt_start,
 };
 
 const Measure typed_critical_amplitude = {
@@ -244,4 +256,5 @@ const Measure typed_critical_amplitude = {
     .check = needs_linear_model,
     .runs = 8,
     .evaluate = evaluate,
+    .adopt_start = adopt_start,
 };

@@ -10,7 +10,17 @@ typedef enum {
     FINDS_ORBITS, /* leaves no state */
 } Kind;
 
+/* What `trace` asks of a measure of attractors, for one point. */
 typedef struct {
+    int entry;     /* of its list, if it has one */
+    int entries;   /* that it has found */
+    double *state; /* on that attractor */
+    double period; /* NaN unless it is an orbit */
+    bool is_undecided;
+} Settled;
+
+typedef struct {
+    Settled *settled; /* optional */
     const Solver *solver;
     const Slots *slots;
     Point *const *points;
@@ -86,6 +96,9 @@ typedef struct Measure {
     /* Any other has this, which is false if memory ran out.  It flags the points that it leaves unfinished. */
     bool (*evaluate)(const Batch *batch);
 
+    /* Optional, once it has been evaluated: makes the start that it has found the point's own.  False if it has
+     * found none. */
+    bool (*adopt_start)(const Batch *one_point);
     /* Optional: supplies `trace --event`. */
     bool (*trace_orbit)(const Batch *one_point, const OrbitRequest *request, Error *error);
 } Measure;

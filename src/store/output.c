@@ -40,37 +40,12 @@ static bool is_same_work(const MapFile *file, const Study *study, const Tiling *
            file->provenance.tiling.shard == tiling->shard && file->provenance.tiling.shards == tiling->shards;
 }
 
-/* The first line of the two complete studies that differs, apart from their titles. */
-static Phrase first_difference(const Study *stored, const Study *given)
-{
-    const char *old = strstr(stored->text, "\nmodel:");
-    const char *new = strstr(given->text, "\nmodel:");
-    while (*old && *new) {
-        old += strspn(old, "\n ");
-        new += strspn(new, "\n ");
-        const int old_length = (int)strcspn(old, "\n");
-        const int new_length = (int)strcspn(new, "\n");
-        const Phrase was = phrase("%.*s", MIN(old_length, 90), old);
-        const Phrase is = phrase("%.*s", MIN(new_length, 90), new);
-        if (strncmp(old, new, strcspn(old, ":\n") + 1) != 0) { /* one of them has a key more */
-            const bool old_has_more = !strstr(new, was.text);
-            return phrase(old_has_more ? ", which has '%s'" : ", which lacks '%s'",
-                          old_has_more ? was.text : is.text);
-        }
-        if (old_length != new_length || memcmp(old, new, (size_t)old_length) != 0)
-            return phrase(", which has '%s' where this has '%s'", was.text, is.text);
-        old += old_length;
-        new += new_length;
-    }
-    return (Phrase){{0}};
-}
-
 static bool refuse_other(const MapFile *file, const Study *study, Error *error)
 {
     const char *advice = "choose another output, or replace it with --overwrite";
     if (!same_text(file->study->identity, study->identity))
         return REFUSE(error, "%s belongs to another study ('%.100s')%s; %s", file->path, file->study->title,
-                      first_difference(file->study, study).text, advice);
+                      study_first_difference(file->study, study, false).text, advice);
     if (!file->intact) return REFUSE(error, "%s has been altered; %s", file->path, advice);
     return REFUSE(error, "%s holds shard %d/%d of this study; %s", file->path, file->provenance.tiling.shard,
                   file->provenance.tiling.shards, advice);

@@ -172,18 +172,6 @@ static bool read_stored(SlabReader *reader, int64_t slab, Packed values, bool *s
            FAIL(error, "a shard has been altered: some of its own points are pending");
 }
 
-/* What was not finite has been stored as the fill value. */
-static void unpack_part(Packed parts, int64_t part, double *summary)
-{
-    const int64_t place = part - parts.first;
-    const int sums = parts.layout->result_count - 1;
-    for (int i = 0; i < sums; i++) {
-        const double value = ((const double *)parts.bytes)[i * parts.count + place];
-        summary[i] = value == FILL_DOUBLE ? INFINITY : value;
-    }
-    summary[sums] = packed_statuses(parts)[place];
-}
-
 /* Joins the parts of each line of a reduced axis, reading a slab of them at a time. */
 static bool read_reduced(SlabReader *reader, Packed values, bool *sound, Error *error)
 {
@@ -196,6 +184,7 @@ static bool read_reduced(SlabReader *reader, Packed values, bool *sound, Error *
     unsigned char *bytes =
         TAKE(&arena, unsigned char, packed_size(&study->layout, stored->boxes_in_slab * stored->box_points));
     Packed parts = {0};
+    bool is_copied = false;
     bool read = !arena.failed || OUT_OF_MEMORY(error);
     for (int64_t part = values.first * in_line; read && part < (values.first + values.count) * in_line;
          part++) {
@@ -206,10 +195,18 @@ static bool read_reduced(SlabReader *reader, Packed values, bool *sound, Error *
             read = read_stored(reader, slab, parts, sound, error);
             if (!read || !*sound) break;
         }
-        unpack_part(parts, part, tally_room(&tally));
+        double *summary = tally_room(&tally);
+        packed_load(parts, part - parts.first, &(Point){.results = summary});
+        if (*mark_of_summary(study, summary) == 1) {
+            is_copied = true;
+            copy_numbers(point->results, summary, values.layout->result_count - 1);
+            point->status = (Status)packed_statuses(parts)[part - parts.first];
+        }
         tally_add(&tally);
         if (tally.added < in_line) continue;
-        conclude_summary(study, tally_total(&tally), point);
+        const double *total = tally_total(&tally);
+        if (!is_copied) conclude_summary(study, total, point);
+        is_copied = false;
         packed_store(values, &point, &(int64_t){part / in_line - values.first}, 1, 0);
     }
     arena_free(&arena);

@@ -141,10 +141,22 @@ void work_choose_isa(Work *work)
     if (saved >= 0 && saved < *isa && !isa_is_forced()) *isa = saved;
 }
 
-bool work_match_numerics(Work *work, Error *error)
+bool work_note_mixture(Work *work, const char *note, Error *error)
 {
     MapFile *header = &work->header;
     Provenance *provenance = &header->provenance;
+    tell(work->output->request.warnings, "%s; the map may differ slightly from that of an unbroken run", note);
+    history_add(provenance->history, sizeof provenance->history, note);
+    if (!work->tiles.address.note_at)
+        return true; /* with no spare room, a longer header would move the tiles */
+    /* netCDF writes the header in whole blocks, as it read them, so the job's note stays. */
+    return map_reopen_for_writing(header, error) && map_rewrite_history(header, error) &&
+           map_close(header, error);
+}
+
+bool work_match_numerics(Work *work, Error *error)
+{
+    Provenance *provenance = &work->header.provenance;
     Isa *isa = &work->study->system.isa;
     const Isa saved = index_of(provenance->isa, isa_names);
     work_choose_isa(work);
@@ -152,16 +164,9 @@ bool work_match_numerics(Work *work, Error *error)
     const Phrase note = phrase(
         "work saved with numerics %d on %s is kept, and continued by pendsweep %s with numerics %d on %s",
         provenance->numerics, provenance->isa, pendsweep_release, NUMERICS_VERSION, isa_names[*isa]);
-    tell(work->output->request.warnings, "%s; the map may differ slightly from that of an unbroken run",
-         note.text);
-    history_add(provenance->history, sizeof provenance->history, note.text);
     provenance->numerics = NUMERICS_VERSION;
     snprintf(provenance->isa, sizeof provenance->isa, "%s", isa_names[*isa]);
-    if (!work->tiles.address.note_at)
-        return true; /* with no spare room, a longer header would move the tiles */
-    /* netCDF writes the header in whole blocks, as it read them, so the job's note stays. */
-    return map_reopen_for_writing(header, error) && map_rewrite_history(header, error) &&
-           map_close(header, error);
+    return work_note_mixture(work, note.text, error);
 }
 
 bool work_restore(const Work *work, Error *error)

@@ -22,6 +22,8 @@ void work_choose_isa(Work *work);
 /* For resumed work with tiles left to compute.  Narrows the study's instruction set to that of the saved tiles
  * if it can, and else warns and notes the change in the history. */
 bool work_match_numerics(Work *work, Error *error);
+/* Warns that the map will mix results of different numerics, and notes that in its history. */
+bool work_note_mixture(Work *work, const char *note, Error *error);
 /* If the file has been deleted under the run, writes it again from the copy that is still open. */
 bool work_restore(const Work *work, Error *error);
 void work_close(Work *work);

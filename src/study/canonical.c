@@ -7,6 +7,7 @@
 typedef struct {
     const Study *study;
     Text yaml, identity;
+    Text values; /* of the axes; they end the identity */
 } Writer;
 
 /* Other YAML readers take 1e-06 for text unless it has a point. */
@@ -90,11 +91,19 @@ static void write_section(Writer *writer, const Section *section, const char *in
     for (int i = 0; i < section->count; i++) write_entry(writer, &section->entries[i], indent);
 }
 
+/* A walk along the last axis makes each result depend on all of its values. */
+static Text *values_of_axis(Writer *writer, const Axis *axis)
+{
+    const Study *study = writer->study;
+    return axis == last_axis(study) && study_walks(study) ? &writer->identity : &writer->values;
+}
+
 static void write_column(Writer *writer, const Axis *axis, const Axis *column)
 {
     Text *yaml = &writer->yaml;
-    text_add(&writer->identity, "\ncolumn %s %d %d %u %a %a", column->name, column->in_degrees, column->spacing,
-             column->checksum, column->law[0] + 0.0, column->law[1] + 0.0);
+    text_add(&writer->identity, "\ncolumn %s %d", column->name, column->in_degrees);
+    text_add(values_of_axis(writer, axis), " %d %u %a %a", column->spacing, column->checksum,
+             column->law[0] + 0.0, column->law[1] + 0.0);
     text_add(yaml, "      ");
     write_key(yaml, column->name);
     if (axis->is_stored) {
@@ -113,8 +122,8 @@ static void write_cases(Writer *writer, const Axis *axis)
 {
     Text *yaml = &writer->yaml;
     const bool is_drawn = axis->columns->spacing != SPACING_LIST;
-    text_add(&writer->identity, "\ncases %s %lld %lld", axis->name, (long long)axis->count,
-             (long long)axis->seed);
+    text_add(&writer->identity, "\ncases %s", axis->name);
+    text_add(values_of_axis(writer, axis), "\n%lld %lld", (long long)axis->count, (long long)axis->seed);
     text_add(yaml, "  ");
     write_key(yaml, axis->name);
     if (is_drawn || axis->is_stored) text_add(yaml, "\n    count: %lld", (long long)axis->count);
@@ -149,13 +158,15 @@ static void write_threshold(Writer *writer, const Reader *reader)
 static void write_axis(Writer *writer, const Axis *axis)
 {
     Text *yaml = &writer->yaml;
-    text_add(&writer->identity, "\naxis %s %d %d %lld %a %a %a", axis->name, axis->in_degrees, axis->spacing,
-             (long long)axis->count, axis->from + 0.0, axis->to + 0.0, axis->step);
+    Text *values = values_of_axis(writer, axis);
+    text_add(&writer->identity, "\naxis %s %d", axis->name, axis->in_degrees);
+    text_add(values, "\n%d %lld %a %a %a", axis->spacing, (long long)axis->count, axis->from + 0.0,
+             axis->to + 0.0, axis->step);
     text_add(yaml, "  %s: {", axis->name);
     if (axis->spacing == SPACING_LIST) {
         for (int64_t i = 0; i < axis->count; i++) {
             add_number(yaml, i ? ", " : "values: [", axis->values[i]);
-            text_add(&writer->identity, " %a", axis->values[i] + 0.0);
+            text_add(values, " %a", axis->values[i] + 0.0);
         }
         text_add(yaml, "]");
     } else {
@@ -227,8 +238,11 @@ bool write_text_and_identity(Reader *reader)
     write_output(&writer, &study->measured);
 
     study->text = arena_copy(&study->arena, text_of(yaml), yaml->length);
+    study->kinship = arena_copy(&study->arena, text_of(&writer.identity), writer.identity.length);
+    text_add(&writer.identity, "\nvalues%s", text_of(&writer.values));
     study->identity = arena_copy(&study->arena, text_of(&writer.identity), writer.identity.length);
-    const bool failed = study->arena.failed || yaml->failed || writer.identity.failed;
+    const bool failed = study->arena.failed || yaml->failed || writer.identity.failed || writer.values.failed;
+    text_free(&writer.values);
     text_free(yaml);
     text_free(&writer.identity);
     return !failed || OUT_OF_MEMORY(reader->error);

@@ -61,7 +61,8 @@ static void end_cell(void *bytes, size_t length, void *context)
     const char *text = length ? bytes : "";
     splitter->row.line += count_breaks(text, length);
     trim(&text, &length);
-    if (!length && splitter->separator == ' ') return;
+    const bool opens_comment = length == 1 && *text == '#' && !splitter->cells; /* as before NumPy's header */
+    if ((!length || opens_comment) && splitter->separator == ' ') return;
     splitter->is_too_wide |= length && splitter->cells == MAX_CELLS;
     if (splitter->cells == MAX_CELLS) return;
     char *cell = splitter->row.cells[splitter->cells++];

@@ -68,7 +68,7 @@ static bool lay_out_summaries(Study *study, Layout *whole)
     return true;
 }
 
-/* There are as many sums as the whole map has values. */
+/* A part has as many sums as the whole map has values, and then its mark; see engine/summary.h. */
 static void lay_out_parts(Study *study, int sums)
 {
     Layout *layout = &study->layout;
@@ -78,12 +78,10 @@ static void lay_out_parts(Study *study, int sums)
     *axis = counting_axis("work_part", 0, parts);
     axis->long_name = "part of the reduced axis";
     layout->grid.points *= parts;
-    if (sums) {
-        layout->dimensions[layout->dimension_count++] = (Dimension){.name = "work_sum", .length = sums};
-        append(layout, (Output){.variable = {"work_sums", "1", "sums that the whole map is made from"},
-                                .rank = 1,
-                                .length = sums});
-    }
+    layout->dimensions[layout->dimension_count++] = (Dimension){.name = "work_sum", .length = sums};
+    append(layout, (Output){.variable = {"work_sums", "1", "sums that the whole map is made from"},
+                            .rank = 1,
+                            .length = sums});
     append(layout, *status_output(&study->measured));
 }
 
@@ -103,7 +101,7 @@ bool lay_out_files(Reader *reader)
             "%.0f values; keep fewer with output: {variables: [...]}",
             MAX_OUTPUTS - 1, 4 * MAX_RESULTS / (double)study->reduction->leaf_points);
     if (study->arena.failed) return OUT_OF_MEMORY(reader->error);
-    lay_out_parts(study, reduced->layout.result_count - 1);
+    lay_out_parts(study, reduced->layout.result_count);
     study->reduced = reduced;
     return check_names(reader, &reduced->layout) && check_names(reader, &study->layout);
 }

@@ -124,6 +124,24 @@ static bool read_wanted_columns(const Reader *reader, const Node *list, const ch
                                  "columns must be a list of up to %d names, such as [m3, k]", MAX_COLUMNS);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): documents are at most MAX_DEPTH deep */
+static bool is_mentioned_in(const Node *node, const char *name)
+{
+    bool is_mentioned = node->kind == NODE_TEXT && mentions(node->text, name);
+    for (const Node *child = node->first; child && !is_mentioned; child = child->next)
+        is_mentioned = !(child->key && (same_word(child->key, "title") || same_word(child->key, "file"))) &&
+                       is_mentioned_in(child, name);
+    return is_mentioned;
+}
+
+static bool is_known_name(const void *context, const char *name)
+{
+    const Reader *reader = context;
+    for (const Setting *parameter = reader->study->system.model->parameters; parameter->name; parameter++)
+        if (same_text(parameter->name, name)) return true;
+    return is_mentioned_in(reader->root, name);
+}
+
 static bool read_file(Reader *reader, Axis *axis, const Node *file, const Node *chosen)
 {
     Arena *arena = &reader->study->arena;
@@ -136,7 +154,9 @@ static bool read_file(Reader *reader, Axis *axis, const Node *file, const Node *
     if (is_new) *kept = TAKE(arena, Sheet, 1);
     Node *header = TAKE(arena, Node, 2);
     if (arena->failed) return OUT_OF_MEMORY(reader->error);
-    if (is_new && !sheet_read(*kept, path, chosen ? wanted : NULL, arena, reader->error)) {
+    const SheetRequest request = {
+        .path = path, .wanted = chosen ? wanted : NULL, .is_known = is_known_name, .context = reader};
+    if (is_new && !sheet_read(*kept, &request, arena, reader->error)) {
         const Error cause = *reader->error;
         if (strncmp(cause.message, path, strlen(path)) != 0)
             node_error(file, reader->error, "%s", cause.message);

@@ -47,11 +47,12 @@ static Heading heading_of(const char *cell)
 
 typedef struct {
     char separator;
-    int line, names;
+    int line, names, known;
 } Header;
 
 typedef struct {
-    Header best, above; /* the last row is `above` if it could be a header, and else that has no line */
+    const SheetRequest *request;
+    Header best, above; /* `above` has no line just after a row with numbers */
     int rows;
 } HeaderSearch;
 
@@ -59,22 +60,28 @@ static bool look_for_header(void *context, const CsvRow *row)
 {
     HeaderSearch *search = context;
     bool has_number = false;
-    int names = 0;
+    Header here = {.separator = search->above.separator, .line = row->line};
     for (int i = 0; i < row->count; i++) {
         has_number |= parse_number(row->cells[i], &(double){0});
-        names += is_identifier(heading_of(row->cells[i]).name.text);
+        const Phrase name = heading_of(row->cells[i]).name;
+        if (!is_identifier(name.text)) continue;
+        here.names++;
+        here.known += search->request->is_known(search->request->context, name.text);
     }
     if (has_number && search->above.line && (!search->best.line || search->above.names > search->best.names))
         search->best = search->above;
-    search->above.line = has_number ? 0 : row->line;
-    search->above.names = names;
+    if (has_number)
+        search->above = (Header){.separator = here.separator};
+    else if (here.known || !search->above.known)
+        search->above = here;
     return ++search->rows < ROWS_SEARCHED;
 }
 
 /* The comma comes late, since 1,5 alone in a row is one number. */
-static bool find_header(const char *path, Header *header, Error *error)
+static bool find_header(const SheetRequest *request, Header *header, Error *error)
 {
-    HeaderSearch search = {0};
+    const char *path = request->path;
+    HeaderSearch search = {.request = request};
     for (const char *separator = ";\t,| "; *separator; separator++) {
         if (*separator == ' ' && search.best.names) break; /* any title would pass for names */
         search.above = (Header){.separator = *separator};
@@ -254,11 +261,12 @@ static bool read_rows(Reading *reading)
            !reading->failed;
 }
 
-bool sheet_read(Sheet *sheet, const char *path, const char *const *wanted, Arena *arena, Error *error)
+bool sheet_read(Sheet *sheet, const SheetRequest *request, Arena *arena, Error *error)
 {
+    const char *path = request->path;
     *sheet = (Sheet){0};
-    Reading reading = {.sheet = sheet, .path = path, .wanted = wanted, .arena = arena, .error = error};
-    if (!find_header(path, &reading.header, error) || !read_rows(&reading) || !check_decimal_marks(&reading))
+    Reading reading = {.sheet = sheet, .path = path, .wanted = request->wanted, .arena = arena, .error = error};
+    if (!find_header(request, &reading.header, error) || !read_rows(&reading) || !check_decimal_marks(&reading))
         return false;
     sheet->header_line = reading.header.line;
     sheet->rows = reading.rows;

@@ -16,5 +16,13 @@ typedef struct Sheet {
     int line_of_unnamed; /* of a fraction in a first column without a name, which is then no mere index; or 0 */
 } Sheet;
 
-/* Reads the `wanted` columns, a list that ends with NULL, or else all.  Errors name the file and the line. */
-bool sheet_read(Sheet *sheet, const char *path, const char *const *wanted, Arena *arena, Error *error);
+typedef struct {
+    const char *path;
+    const char *const *wanted; /* the columns to read, ending with NULL; or NULL for all */
+    /* Whether the study has a use for a name, which tells the header from a title or a faulty first row. */
+    bool (*is_known)(const void *context, const char *name);
+    const void *context;
+} SheetRequest;
+
+/* Errors name the file and the line. */
+bool sheet_read(Sheet *sheet, const SheetRequest *request, Arena *arena, Error *error);

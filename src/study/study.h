@@ -61,6 +61,8 @@ typedef struct Study {
     const char *title;
     const char *text;     /* complete, with defaults filled in */
     const char *identity; /* equal for studies that differ only in labels and spelling; never stored */
+    const char
+        *kinship; /* the same, for those whose points have equal results wherever they have equal values */
     Warning *warnings;
     struct Typed *typed;           /* NULL for a built-in model */
     struct Vocabulary *vocabulary; /* NULL unless it has a typed model or signals */
@@ -117,6 +119,9 @@ Study *study_in_format(Study *study, int map_format);
 /* For the study of a stored file: warns if a fresh run of the same text would differ. */
 void study_tell_difference(const Study *stored, const Study *fresh, const char *path, const Listener *listener);
 
+/* For a message, such as ", which has 'k: 1' where this has 'k: 2'"; empty if none is found. */
+Phrase study_first_difference(const Study *stored, const Study *given, bool ignores_axes);
+
 void study_tell_warnings(const Study *study, const Listener *listener);
 bool looks_like_netcdf(const char *bytes, size_t size);
 
@@ -128,6 +133,10 @@ Phrase study_list_limits(const Study *study);
 /* The columns whose values a map or the master must supply; returns how many. */
 int study_stored_columns(const Study *study, Axis **columns);
 static inline const Axis *last_axis(const Study *study) { return &study->grid.axes[study->grid.rank - 1]; }
+static inline bool study_walks(const Study *study)
+{
+    return study->carry || study->reduction || study->threshold;
+}
 /* As a finished map has it, which may be one of several shards. */
 static inline const Study *study_as_finished(const Study *study, int shards)
 {

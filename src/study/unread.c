@@ -1,7 +1,6 @@
 /* Settings that a study gives, and that can change none of its results. */
 #include "base/basics.h"
 #include "study/reader.h"
-#include <ctype.h>
 
 /* The text that a map stores spells out every default, and must not draw warnings for that. */
 static bool is_as_by_default(const Entry *entry)
@@ -83,16 +82,6 @@ static void check_section(Reader *reader, const Section *section)
                                              .of_start = section == &reader->start,
                                              .idle_in_modes = entry->setting->idle_in_modes});
     }
-}
-
-static bool mentions(const char *text, const char *name)
-{
-    const size_t length = strlen(name);
-    for (const char *at = text ? strstr(text, name) : NULL; at; at = strstr(at + 1, name)) {
-        const bool starts_word = at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
-        if (starts_word && !(isalnum((unsigned char)at[length]) || at[length] == '_')) return true;
-    }
-    return false;
 }
 
 /* A branch moves one parameter alone. */

@@ -79,3 +79,41 @@ Phrase study_list_limits(const Study *study)
                 list = phrase("%s%s%s", list.text, *list.text ? " or " : "", option->name);
     return list;
 }
+
+/* `at` is the end of a line of a study's text. */
+static const char *past_axes(const char *at)
+{
+    if (strncmp(at, "\naxes:\n", strlen("\naxes:\n")) != 0) return at;
+    do at = strchr(at + 1, '\n');
+    while (at[1] == ' ');
+    return at;
+}
+
+/* The first line of the two complete studies that differs, apart from their titles. */
+Phrase study_first_difference(const Study *stored, const Study *given, bool ignores_axes)
+{
+    const char *old = strstr(stored->text, "\nmodel:");
+    const char *new = strstr(given->text, "\nmodel:");
+    while (*old && *new) {
+        if (ignores_axes) {
+            old = past_axes(old);
+            new = past_axes(new);
+        }
+        old += strspn(old, "\n ");
+        new += strspn(new, "\n ");
+        const int old_length = (int)strcspn(old, "\n");
+        const int new_length = (int)strcspn(new, "\n");
+        const Phrase was = phrase("%.*s", MIN(old_length, 90), old);
+        const Phrase is = phrase("%.*s", MIN(new_length, 90), new);
+        if (strncmp(old, new, strcspn(old, ":\n") + 1) != 0) { /* one of them has a key more */
+            const bool old_has_more = !strstr(new, was.text);
+            return phrase(old_has_more ? ", which has '%s'" : ", which lacks '%s'",
+                          old_has_more ? was.text : is.text);
+        }
+        if (old_length != new_length || memcmp(old, new, (size_t)old_length) != 0)
+            return phrase(", which has '%s' where this has '%s'", was.text, is.text);
+        old += old_length;
+        new += new_length;
+    }
+    return (Phrase){{0}};
+}

@@ -156,6 +156,7 @@ Scales typed_scales(const System *system, const Point *point)
         scales.is_singular |= !isfinite(highest);
         scales.amplitude = fmax(scales.amplitude, typed->turns[i] ? MIN(speed, 2 * scales.frequency) : speed);
         if (typed->turns[i]) scales.sharpness = fmax(scales.sharpness, speed);
+        scales.has_harmonics |= typed->turns[i] && drive > 0;
     }
 
     /* Angles whose torque is a fair part of their stiffness may run, as fast as the damping or a drive allows.
@@ -172,7 +173,11 @@ Scales typed_scales(const System *system, const Point *point)
     scales.overtone = typed->has_moving_mass ? clamp(10 * scales.amplitude / scales.frequency - 0.3, 1.1, 3)
                       : drive > 0            ? 1.4
                                              : 1;
-    if (typed->has_moving_mass) scales.erratic = MIN(0.8 * square(scales.overtone), 5);
+    /* A large swing under a drive passes near saddles, where a few steps make most of its error. */
+    if (typed->has_moving_mass)
+        scales.erratic = MIN(0.8 * square(scales.overtone), 5);
+    else if (drive > 0 && scales.has_harmonics)
+        scales.erratic = 3;
     const double damping = point->coefficient[DAMPING];
     scales.memory = damping > 0 && !may_run ? MIN(duration, DECAYS_TO_FORGET / damping) : duration;
     if (scales.is_singular) return (Scales){.frequency = 1 / duration, .is_singular = true};

@@ -3,7 +3,7 @@
 from pendsweep.errors import PendsweepError
 from pendsweep.export import export_csv
 from pendsweep.figure import plot
-from pendsweep.runner import run, trace
-from pendsweep.slices import load
+from pendsweep.loading import load
+from pendsweep.runner import plan, run, status, trace
 
-__all__ = ["PendsweepError", "export_csv", "load", "plot", "run", "trace"]
+__all__ = ["PendsweepError", "export_csv", "load", "plan", "plot", "run", "status", "trace"]

@@ -14,6 +14,22 @@ from pendsweep.files import is_map, opened
 from pendsweep.plots.panel import Kind, Scale
 from pendsweep.slices import Slice
 
+PICTURE_OPTIONS = (
+    "x",
+    "y",
+    "kind",
+    "scale",
+    "limits",
+    "title",
+    "dpi",
+    "xlim",
+    "ylim",
+    "xlabel",
+    "ylabel",
+    "label",
+    "size",
+)
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -26,14 +42,26 @@ def _parser() -> argparse.ArgumentParser:
     add("file", help="a map (also a .part file or a shard), or a trace as CSV or NetCDF")
     add("-o", "--output", metavar="FILE", help=".png, .pdf, .svg or .csv (default: the input's name, .png)")
     add("-v", "--variable", action="append", default=[], metavar="NAME", help="show this one; repeatable")
-    add("--at", action="append", default=[], metavar="AXIS=VALUE", help="take the nearest slice; repeatable")
-    add("-x", metavar="AXIS", help="the horizontal axis")
-    add("-y", metavar="AXIS", help="the vertical axis")
+    add(
+        "--at",
+        action="append",
+        default=[],
+        metavar="AXIS=VALUE",
+        help="take the nearest slice, or a range as in I=0.3:0.5 or time=10:20; repeatable",
+    )
+    add("--minus", metavar="MAP", help="show the difference from this map, on the points that both have")
+    add("-x", metavar="AXIS", help="the horizontal axis, or a column of a trace")
+    add("-y", metavar="AXIS", help="the vertical axis, or a column of a trace")
     add("--kind", choices=get_args(Kind), help="how to draw results over two axes, or a Poincaré section")
     add("--scale", choices=get_args(Scale), help="the scale of the values")
     add("--limits", nargs=2, type=float, metavar=("LOW", "HIGH"), help="the range of the values")
-    add("--title", help="replaces the study's title")
-    add("--dpi", type=int, default=150, help="dots an inch (default: 150)")
+    for axis, side in (("x", "horizontal"), ("y", "vertical")):
+        add(f"--{axis}lim", nargs=2, type=float, metavar=("LOW", "HIGH"), help=f"the range of the {side} axis")
+        add(f"--{axis}label", metavar="TEXT", help=f"the label of the {side} axis; it may hold $formulas$")
+    add("--label", metavar="TEXT", help="the label of the colour bar")
+    add("--title", help="replaces the study's title; '' leaves it out")
+    add("--size", help="column (86 mm wide), page (178 mm), or a width and height such as 86x60mm")
+    add("--dpi", type=int, help="dots an inch (default: 150 for a PNG without --size, and else 600)")
     add("--list", action="store_true", help="print the axes and variables, and draw nothing")
     add("--version", action="version", version=f"%(prog)s {version('pendsweep')}")
     return parser
@@ -54,7 +82,12 @@ def _slices(texts: Sequence[str]) -> dict[str, str]:
 def _print_contents(file: str) -> None:
     with opened(file) as data:
         for name, values in data.coords.items():
-            print(f"{name}: {values.size} values from {values[0].item():g} to {values[-1].item():g}")
+            if name in data.dims:
+                print(f"{name}: {values.size} values from {values[0].item():g} to {values[-1].item():g}")
+            else:
+                print(
+                    f"{name}: for each {values.dims[0]}, from {values.min().item():g} to {values.max().item():g}"
+                )
         for name in Slice.of(data).variables if is_map(data) else data.data_vars:
             units = data[name].attrs.get("units", "1")
             meaning = data[name].attrs.get("long_name", "") + ("" if units == "1" else f" ({units})")
@@ -68,10 +101,10 @@ def _carry_out(given: argparse.Namespace) -> None:
     if given.list:
         _print_contents(given.file)
     elif output.suffix.lower() == ".csv":
-        export_csv(given.file, output, given.variable, at=at)
+        export_csv(given.file, output, given.variable, at=at, minus=given.minus)
     else:
-        style = {name: getattr(given, name) for name in ("x", "y", "kind", "scale", "limits", "title", "dpi")}
-        plot(given.file, output, given.variable, at=at, **style)
+        style = {name: getattr(given, name) for name in PICTURE_OPTIONS}
+        plot(given.file, output, given.variable, at=at, minus=given.minus, **style)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,6 +11,7 @@ import xarray as xr
 
 from pendsweep.errors import PendsweepError
 from pendsweep.files import PathLike, Source, check_destination, opened
+from pendsweep.loading import sliced
 from pendsweep.slices import PENDING, At, Slice, words_of
 
 ROWS_PER_BLOCK = 100_000
@@ -18,17 +19,23 @@ LIST_DIMENSIONS = {"attractor", "state", "fold", "event", "branch", "branch_step
 
 
 def export_csv(
-    source: Source, output: PathLike, variables: Sequence[str] | str = (), *, at: At | None = None
+    source: Source,
+    output: PathLike,
+    variables: Sequence[str] | str = (),
+    *,
+    at: At | None = None,
+    minus: Source | None = None,
 ) -> None:
     """Writes a row for each computed point, and for each body or list entry that the variables have."""
     check_destination(output, source)
-    with opened(source) as data:
-        view = Slice.of(data, at)
+    if minus is not None:
+        check_destination(output, minus)
+    with opened(source) as data, sliced(data, at, minus) as view:
         names = [variables] if isinstance(variables, str) else list(variables) or _default_variables(view)
         view.check_variables(names)
         names = [name for name in dict.fromkeys(names) if name != "status"]
         own = _shared_dimensions(view, names)
-        keys = [*view.fixed, *view.axes, *own]
+        keys = [key for name in (*view.fixed, *view.axes, *own) for key in (name, *view.columns(name))]
         try:
             with Path(output).open("w", newline="", encoding="utf-8") as file:
                 writer = csv.writer(file, lineterminator="\n")

@@ -1,10 +1,11 @@
 """Running the `pendsweep` program from Python."""
 
 import json
+import os
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,8 +15,9 @@ import xarray as xr
 
 from pendsweep.errors import PendsweepError
 from pendsweep.files import PathLike, opened
+from pendsweep.loading import load
 from pendsweep.program import find_program
-from pendsweep.slices import At, load
+from pendsweep.slices import At
 
 Study: TypeAlias = PathLike | Mapping[str, Any]
 
@@ -29,11 +31,12 @@ def run(
     settings: Mapping[str, Any] | None = None,
     threads: int | None = None,
     overwrite: bool = False,
+    reuse: PathLike | Sequence[PathLike] = (),
 ) -> xr.Dataset:
-    """Computes a study, given as a file or a dictionary, and returns its map.
+    """Computes a study, given as a file, a map file or a dictionary, and returns its map.
 
     `settings` maps dotted keys to values, as `--set` does. With `output` the map is also kept in that
-    file, and a second call resumes or reuses it.
+    file, and a second call resumes or reuses it. `reuse` names maps whose points need not be computed again.
     """
     with _workspace(study) as (folder, study_file):
         map_file = Path(output).absolute() if output is not None else folder / "map.nc"
@@ -43,8 +46,21 @@ def run(
             arguments += ["--threads", str(_plain(threads))]
         if overwrite:
             arguments.append("--overwrite")
+        for path in _paths(reuse):
+            arguments += ["--reuse", path]
         _call(arguments)
         return load(map_file)
+
+
+def plan(study: Study, *, settings: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The size and cost of a study, as `pendsweep plan --json` gives them."""
+    with _workspace(study) as (_, study_file):
+        return dict(json.loads(_call(["plan", str(study_file), "--json", *_set_flags(settings)])))
+
+
+def status(files: PathLike | Sequence[PathLike]) -> dict[str, Any]:
+    """The progress of one map, or of several such as the shards of an array, as `pendsweep status --json` gives it."""
+    return dict(json.loads(_call(["status", "--json", *_paths(files)])))
 
 
 def trace(
@@ -55,8 +71,12 @@ def trace(
     every: float | None = None,
     compare: str | None = None,
     event: int | None = None,
+    attractor: bool | int = False,
 ) -> xr.Dataset:
-    """One trajectory of a study or of a map file, with the options of `pendsweep trace`."""
+    """One trajectory of a study or of a map file, with the options of `pendsweep trace`.
+
+    `attractor` is True for the settled motion, or the number of an entry of `coexistence`.
+    """
     with _workspace(study) as (folder, study_file):
         arguments = ["trace", str(study_file), "-o", str(folder / "trace.nc"), *_set_flags(settings)]
         for axis, value in (at or {}).items():
@@ -64,6 +84,8 @@ def trace(
         for flag, given in (("--every", every), ("--compare", compare), ("--event", event)):
             if given is not None:
                 arguments += [flag, str(_plain(given))]
+        if (entry := _plain(attractor)) is not False and entry is not None:
+            arguments.append("--attractor" if entry is True else f"--attractor={entry}")
         _call(arguments)
         with opened(folder / "trace.nc") as data:
             return data.load()
@@ -74,24 +96,36 @@ def _workspace(study: Study) -> Iterator[tuple[Path, Path]]:
     with tempfile.TemporaryDirectory(prefix="pendsweep-") as name:
         folder = Path(name)
         if isinstance(study, Mapping):
-            (folder / "study.yaml").write_text(_as_yaml(_with_absolute_model(study)), encoding="utf-8")
+            (folder / "study.yaml").write_text(_as_yaml(_with_absolute_files(study)), encoding="utf-8")
             yield folder, folder / "study.yaml"
         else:
             yield folder, Path(study).absolute()
 
 
-def _with_absolute_model(study: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A dictionary has no folder of its own, so its model file is found from the current one."""
-    model = study.get("model")
-    if isinstance(model, Mapping) and isinstance(model.get("file"), str | Path):
-        return {**study, "model": {**model, "file": str(Path(model["file"]).absolute())}}
-    return study
+def _paths(given: PathLike | Sequence[PathLike]) -> list[str]:
+    return [str(Path(path).absolute()) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def _with_absolute_file(part: Any) -> Any:
+    if isinstance(part, Mapping) and isinstance(part.get("file"), str | Path):
+        return {**part, "file": str(Path(part["file"]).absolute())}
+    return part
+
+
+def _with_absolute_files(study: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A dictionary has no folder of its own, so its model and its cases are found from the current one."""
+    whole = {key: _with_absolute_file(part) if key == "model" else part for key, part in study.items()}
+    if isinstance(study.get("axes"), Mapping):
+        whole["axes"] = {name: _with_absolute_file(axis) for name, axis in study["axes"].items()}
+    return whole
 
 
 def _plain(value: Any) -> Any:
     """The same in Python's own types; it may hold NumPy's, and a map's coordinates."""
     if isinstance(value, Mapping):
         return {_plain(key): _plain(item) for key, item in value.items()}
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a table of cases, from pandas
+        return _plain(value.to_dict("list"))
     if hasattr(value, "__array__"):
         return np.asarray(value).tolist()
     if isinstance(value, list | tuple | range):
@@ -110,7 +144,7 @@ def _set_flags(settings: Mapping[str, Any] | None) -> list[str]:
     return [word for key, value in (settings or {}).items() for word in ("--set", f"{key}={_as_yaml(value)}")]
 
 
-def _call(arguments: list[str]) -> None:
+def _call(arguments: list[str]) -> str:
     program = find_program()
     try:
         result = subprocess.run(
@@ -125,3 +159,4 @@ def _call(arguments: list[str]) -> None:
         raise PendsweepError(messages[-1] if messages else f"{program} failed with status {result.returncode}")
     for message in messages:
         warnings.warn(message, stacklevel=3)
+    return result.stdout

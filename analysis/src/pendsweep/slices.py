@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,10 +14,11 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from pendsweep.errors import PendsweepError
-from pendsweep.files import Source, is_map, opened, study_of
+from pendsweep.files import is_map, study_of
 
 Array: TypeAlias = NDArray[Any]
-At: TypeAlias = Mapping[str, float | str]
+Range: TypeAlias = tuple[float | None, float | None]
+At: TypeAlias = Mapping[str, float | str | Range | slice]
 
 PENDING, OK = 0, 1
 DIRECTIONS = ("forwards", "backwards")
@@ -35,6 +37,33 @@ def unknown_name(kind: str, name: str, known: Sequence[str]) -> PendsweepError:
     return PendsweepError(f"there is no {kind} `{name}`; the file has {', '.join(known) or 'none'}")
 
 
+def is_range(wanted: object) -> bool:
+    return isinstance(wanted, tuple | list | slice) or (isinstance(wanted, str) and ":" in wanted)
+
+
+def within_range(data: xr.Dataset, dimension: str, wanted: Any) -> xr.Dataset:
+    """`wanted` is LOW:HIGH, a pair or a slice. Both ends are included, and either may be left out."""
+    ends = wanted.split(":") if isinstance(wanted, str) else wanted
+    if isinstance(wanted, slice):
+        ends = (wanted.start, wanted.stop) if wanted.step is None else ()
+    try:
+        low, high = (math.nan if end is None or not str(end).strip() else float(end) for end in ends)
+    except (ValueError, TypeError):
+        raise PendsweepError(
+            f"{dimension}={wanted} must be a range LOW:HIGH, in the axis's own units"
+        ) from None
+    if low > high:
+        low, high = high, low
+    values = data[dimension].to_numpy()
+    slack = 1e-9 * np.abs(values).max()
+    inside = np.flatnonzero(~(values < low - slack) & ~(values > high + slack))
+    if not inside.size:
+        raise PendsweepError(
+            f"{dimension}={wanted} holds no value; {dimension} runs from {values.min():g} to {values.max():g}"
+        )
+    return data.isel({dimension: slice(inside[0], inside[-1] + 1)})
+
+
 @dataclass(frozen=True, eq=False)
 class Slice:
     """A map with some dimensions held at one index, and only every so-manyth value along others."""
@@ -47,17 +76,70 @@ class Slice:
     def of(cls, data: xr.Dataset, at: At | None = None) -> "Slice":
         if not is_map(data):
             raise PendsweepError("this is a trace, and only a map can be sliced or exported")
+        if "work_sums" in data:
+            raise PendsweepError("this holds only parts of a reduced axis; finish the run, or merge the shards")
         # xarray's `sel` leaves a scalar coordinate; as a dimension again it is named like any other slice.
         # Before 2025.12 it loads the whole map even for an empty list.
         if scalars := [name for name, values in data.coords.items() if values.ndim == 0]:
-            data = data.expand_dims(scalars)
+            data = _with_dimensions(data, scalars)
+        at = at or {}
+        for name, wanted in at.items():
+            cls(data).check_dimension(name)
+            if is_range(wanted):
+                data = within_range(data, name, wanted)
         whole = cls(data)
+        chosen = {name: whole.index_of(name, wanted) for name, wanted in at.items() if not is_range(wanted)}
         single = {str(name): 0 for name in data["status"].dims if data.sizes[name] == 1}
-        return cls(data, single | {name: whole.index_of(name, value) for name, value in (at or {}).items()})
+        return cls(data, single | chosen)
 
     def is_direction(self, dimension: str) -> bool:
         """Whether it is the one that `carry` adds. Without `carry`, an axis may have that name."""
-        return dimension == "direction" and dimension in self.data and self.data[dimension].dtype.kind == "i"
+        is_counted = (
+            dimension == "direction" and dimension in self.data and self.data[dimension].dtype.kind == "i"
+        )
+        return is_counted and not self.columns(dimension)
+
+    def columns(self, dimension: str) -> list[str]:
+        """The names of a list of cases; empty for any other dimension."""
+        return [
+            str(name)
+            for name, values in self.data.coords.items()
+            if values.dims == (dimension,) and name != dimension
+        ]
+
+    def cases_with(self, column: str) -> str | None:
+        return next((str(name) for name in self.data.dims if column in self.columns(str(name))), None)
+
+    @property
+    def reduced_axis(self) -> str | None:
+        return self.study.get("reduce")
+
+    @property
+    def threshold(self) -> str | None:
+        """The variable that holds it."""
+        name = f"{self.study.get('threshold', {}).get('along')}_threshold"
+        return name if name in self.variables else None
+
+    @property
+    def is_difference(self) -> bool:
+        return "minus" in self.data.attrs
+
+    def summaries_of(self, name: str) -> list[str]:
+        """What stands for a variable in this map: itself or, after `reduce`, its mean or its words' fractions."""
+        if name in self.variables or not self.reduced_axis:
+            return [name]
+        meant = re.compile(rf"{re.escape(name)}_mean|{re.escape(name)}_\w+_fraction")
+        found = [other for other in self.variables if meant.fullmatch(other)]
+        return [other for other in found if other == f"{name}_mean" or self.word_behind(other) == name] or [
+            name
+        ]
+
+    def word_behind(self, fraction: str) -> str | None:
+        """The variable of words that this is a fraction of, after `reduce`."""
+        found = re.fullmatch(
+            r"fraction over \w+ where (\w+) is \w+", self.data[fraction].attrs.get("long_name", "")
+        )
+        return found[1] if found else None
 
     @property
     def axes(self) -> list[str]:
@@ -117,13 +199,27 @@ class Slice:
     def size(self, dimension: str) -> int:
         return math.ceil(self.data.sizes[dimension] / self.strides.get(dimension, 1))
 
-    def index_of(self, dimension: str, wanted: float | str) -> int:
+    def check_dimension(self, dimension: str) -> None:
+        known = [
+            str(name) for name in self.data.dims if any(name in values.dims for values in self.data.values())
+        ]
+        if dimension in known and dimension in self.data.coords:
+            return
+        if cases := self.cases_with(dimension):
+            raise PendsweepError(
+                f"{dimension} belongs to the cases of {cases}; choose them by number, as in {cases}=0"
+            )
+        if dimension in (self.reduced_axis, self.study.get("threshold", {}).get("along")):
+            raise PendsweepError(
+                f"the map has no axis {dimension}, since `reduce` or `threshold` has taken its place"
+            )
+        raise unknown_name("axis", dimension, [name for name in known if name in self.data.coords])
+
+    def index_of(self, dimension: str, wanted: Any) -> int:
         """The nearest grid point; a value beyond either end is refused."""
-        known = [str(name) for name in self.data.dims if name in self.data.coords]
-        if dimension not in known:
-            raise unknown_name("axis", dimension, known)
-        if self.is_direction(dimension) and isinstance(wanted, str) and wanted in DIRECTIONS:
-            return DIRECTIONS.index(str(wanted))
+        self.check_dimension(dimension)
+        if self.is_direction(dimension) and (word := str(wanted).lower().removesuffix("s") + "s") in DIRECTIONS:
+            wanted = DIRECTIONS.index(word)
         try:
             value = float(wanted)
         except (ValueError, TypeError):
@@ -204,20 +300,21 @@ class Slice:
             yield _loaded(values.isel({lead: slice(band[0], band[-1] + 1)})).isel(thinning).copy()
 
 
+def _with_dimensions(data: xr.Dataset, scalars: list[Any]) -> xr.Dataset:
+    """The names of a chosen case go along its number again."""
+    owners = {
+        column: name
+        for name, axis in (study_of(data).get("axes") or {}).items()
+        for source in ("table", "draw", "stored")
+        for column in (axis.get(source, ()) if isinstance(axis, dict) else ())
+        if column in scalars and name in scalars
+    }
+    data = data.expand_dims([name for name in scalars if name not in owners])
+    return data.assign_coords({name: data[name].variable.set_dims(owner) for name, owner in owners.items()})
+
+
 def _loaded(values: xr.DataArray) -> xr.DataArray:
     try:
         return values.compute()
     except (OSError, RuntimeError):
         raise PendsweepError(f"the file is damaged: `{values.name}` cannot be read") from None
-
-
-def load(source: Source, variables: Sequence[str] | str = (), *, at: At | None = None) -> xr.Dataset:
-    """A map, or a slice of one, in memory. Points that are not yet computed hold NaN."""
-    with opened(source) as data:
-        view = Slice.of(data, at)
-        names = [variables] if isinstance(variables, str) else list(variables) or view.variables
-        view.check_variables(names)
-        # An axis of one value stays a dimension, as in the file, unless `at` names it.
-        view = replace(view, fixed={name: index for name, index in view.fixed.items() if name in (at or {})})
-        held = {name: view.data[name][index].variable for name, index in view.fixed.items()}
-        return xr.Dataset({name: view.read(name) for name in [*names, "status"]}, held, data.attrs)

@@ -99,6 +99,8 @@ def create_app(tracer: Tracer, view: MapView | None, token: str) -> Flask:
         options = compare_option(asked)
         for name, value in place.items():
             options += ["--at", f"{name}={value!r}"]
+        if reduced := source.reduced:
+            options += ["--at", f"{reduced['name']}={field_text(asked, 'reduced') or reduced['first']}"]
         # The width of a typed model's table is not known here, so the tracer is left to ask the program.
         settings = {} if source.is_typed else defaults_of(model_named(source.model)) | source.settings
         settings |= {name: value for name, value in place.items() if name in settings}
@@ -110,7 +112,12 @@ def create_app(tracer: Tracer, view: MapView | None, token: str) -> Flask:
         if (event := optional(asked, "event", int)) is not None:
             options += ["--event", str(event)]
             settings.pop("duration", None)
-        motion = tracer.trace(source.path, options, settings)
+        if (attractor := optional(asked, "attractor", dict)) is not None:
+            number = optional(attractor, "number", int)
+            options.append("--attractor" if number is None else f"--attractor={number}")
+            settings.pop("duration", None)
+        path = source.minus if source.minus and optional(asked, "map", str) == "second" else source.path
+        motion = tracer.trace(path, options, settings if path == source.path else {})
         return motion | {"model": source.model, "spacing": drawn_spacing(settings)}
 
     @app.post("/api/simulate")

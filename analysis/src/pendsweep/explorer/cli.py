@@ -31,6 +31,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         description="Serve a page, to this machine only, that shows the motion behind each point of a map.",
     )
     parser.add_argument("map", nargs="?", type=Path, metavar="MAP.nc", help="without it, only the simulator")
+    parser.add_argument("--minus", type=Path, metavar="MAP.nc", help="show the difference from this map")
     parser.add_argument("--port", type=int, help=f"default: {USUAL_PORT}, or any free port if that is taken")
     parser.add_argument(
         "--time-limit", type=float, default=20, metavar="SECONDS", help="for one trajectory (default: 20)"
@@ -54,7 +55,9 @@ def listen(port: int | None) -> socket.socket:
 def serve(options: argparse.Namespace) -> None:
     if not 0 < options.time_limit <= SECONDS_IN_A_DAY:
         raise PendsweepError(f"--time-limit must be above 0 and at most {SECONDS_IN_A_DAY} seconds")
-    view = MapView(options.map) if options.map else None
+    if options.minus and not options.map:
+        raise PendsweepError("--minus needs a map to subtract from")
+    view = MapView(options.map, options.minus) if options.map else None
     token = secrets.token_urlsafe(24)
     app = create_app(Tracer(find_program(), options.time_limit), view, token)
     with listen(options.port) as listener:

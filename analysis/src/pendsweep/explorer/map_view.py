@@ -13,6 +13,7 @@ import xarray as xr
 from pendsweep.errors import PendsweepError
 from pendsweep.explorer.questions import Json, optional, required
 from pendsweep.files import opened
+from pendsweep.loading import sliced
 from pendsweep.slices import PENDING, Array, Slice, unknown_name, words_of
 
 MOST_PIXELS_A_SIDE = 512
@@ -72,15 +73,33 @@ def events_of(point: Slice) -> list[Json]:
     ][:MOST_EVENTS_LISTED]
 
 
+def attractors_of(point: Slice) -> list[Json]:
+    """The settled motions that can be traced at this point. That of `attractor` has no number."""
+    found: list[Json] = []
+    if "attractor" in point.study.get("measure", {}):
+        found.append({"number": None, "text": "the attractor that the start settles to"})
+    if "basin_regime" in point.variables:
+        regimes = point.read("basin_regime")
+        words = words_of(regimes)
+        found += [
+            {"number": number, "text": f"attractor {number}, {words[regime]}"}
+            for number, regime in enumerate(regimes.to_numpy().tolist())
+            if regime in words
+        ][:MOST_EVENTS_LISTED]
+    return found
+
+
 class MapView:
     """Opens the file anew for each question, so that an unfinished map shows its latest points."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, minus: Path | None = None) -> None:
         self._given = path.absolute()
+        self.minus = minus and minus.absolute()
         with opened(path) as data:
             if "status" not in data:
                 raise PendsweepError(f"{path} is a trace, and the explorer needs a map")
             self._study = Slice(data).study
+        with self._opened() as data:
             self._grid = [str(name) for name in data["status"].dims]
             self._axes = Slice(data).axes
             self.is_typed = bool(Slice(data).typed_coordinates)
@@ -98,11 +117,16 @@ class MapView:
         with self._opened() as data:
             names = sorted(Slice(data).variables, key=lambda name: name == "status")
             return {
-                "title": str(data.attrs.get("title") or self.path.name),
+                "title": str(data.attrs.get("title") or self.path.name)
+                + (f", minus {self.minus.name}" if self.minus else ""),
+                "reduced": self.reduced,
+                "minus": self.minus and self.minus.name,
                 "model": self.model,
                 "study": str(data.attrs["study"]),
                 "axes": self._axes,
-                "dimensions": {str(name): self._describe_dimension(data[name]) for name in data.coords},
+                "dimensions": {
+                    str(name): self._describe_dimension(data[name]) for name in data.dims if name in data.coords
+                },
                 "variables": [self._describe_variable(data[name]) for name in names],
             }
 
@@ -145,13 +169,24 @@ class MapView:
         with self._opened() as data:
             point = Slice(data, checked_indices(data, at, self._grid))
             names = [name for name in point.variables if len(point.dimensions(name)) <= 1]
-            chosen = checked_indices(data, at, [str(name) for name in data.coords if name in at])
+            chosen = checked_indices(data, at, [str(name) for name in data.dims if name in at])
+            of_cases = [
+                (data[column], index) for name, index in point.fixed.items() for column in point.columns(name)
+            ]
             return {
                 "coordinates": {name: data[name][index].item() for name, index in chosen.items()},
                 "values": [
-                    self._describe_variable(data[name]) | {"text": as_text(point.read(name))} for name in names
+                    *(
+                        self._describe_variable(column) | {"text": as_text(column[index])}
+                        for column, index in of_cases
+                    ),
+                    *(
+                        self._describe_variable(data[name]) | {"text": as_text(point.read(name))}
+                        for name in names
+                    ),
                 ],
                 "events": events_of(point),
+                "attractors": attractors_of(point),
             }
 
     def place(self, at: Json) -> dict[str, float]:
@@ -164,7 +199,23 @@ class MapView:
         with NETCDF_LOCK, opened(self.path) as data:
             if "status" not in data or Slice(data).study != self._study:
                 raise PendsweepError(f"{self.path.name} now holds another study; start the explorer again")
-            yield data
+            with sliced(data, None, self.minus) as view:
+                yield view.data
+
+    @property
+    def reduced(self) -> Json | None:
+        """The axis that the map sums up, at one value of which a motion is traced."""
+        if not (name := self._study.get("reduce")):
+            return None
+        axis = self._section("axes")[name]
+        if "from" in axis or "values" in axis:
+            return {
+                "name": name,
+                "first": axis["from"] if "from" in axis else axis["values"][0],
+                "hint": "a value",
+            }
+        count = int(axis["count"]) if "count" in axis else len(next(iter(axis["table"].values())))
+        return {"name": name, "first": "0", "hint": f"a case from 0 to {count - 1}"}
 
     def _thinned(self, spans: dict[str, range]) -> dict[str, range]:
         most = dict.fromkeys(spans, MOST_PIXELS_A_SIDE if len(spans) == 2 else MOST_POINTS_ON_A_LINE)

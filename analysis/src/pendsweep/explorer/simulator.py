@@ -33,7 +33,7 @@ def as_degrees(text: str) -> str:
 
 def study_value(field: str, setting: Json, text: str) -> str | list[str]:
     values = [part.strip() for part in text.split(",")]
-    if len(values) > 1 and setting.get("shape") != "per_body":
+    if len(values) > 1 and setting.get("shape") not in ("per_body", "per_spring"):
         raise FieldError(field, "this takes one value, with a point for decimals")
     if not all(values):
         raise FieldError(field, "a value is missing beside a comma")

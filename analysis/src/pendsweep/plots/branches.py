@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pendsweep.plots import marks
-from pendsweep.plots.colours import PALETTE
+from pendsweep.plots.colours import PALETTE, count_colour
 from pendsweep.plots.panel import (
     Axes3D,
     Key,
@@ -20,9 +20,9 @@ from pendsweep.plots.panel import (
     apply_value_style,
     caption,
     label_space,
-    literal,
     value_label,
 )
+from pendsweep.plots.words import symbol
 from pendsweep.slices import OK, Array, Slice, words_of
 
 MOST_BRANCH_POINTS = 64
@@ -59,9 +59,15 @@ def usual_height(view: Slice) -> str:
 
 def _height_name(view: Slice, height: str, stretches: list[Stretch]) -> str:
     if height == "branch_amplitude":
-        return value_label(view.data[height], f"amplitude of {view.option('branch', 'of')}")
+        return value_label(view.data[height], f"amplitude of {symbol(view.option('branch', 'of') or '')}")
     runs = any(stretch.tumbles for stretch in stretches)
     return "period" if height == "branch_period" and not runs else HEIGHT_NAMES[height]
+
+
+def _varied_label(view: Slice) -> str:
+    varied = view.option("branch", "vary") or "I"
+    is_torque = varied == "I" and view.study.get("model") == "pair"
+    return value_label(view.data["branch_value"], "mean torque, I" if is_torque else symbol(varied))
 
 
 def diagram_panel(view: Slice, variable: str, style: Style, place: str) -> Panel:
@@ -114,11 +120,6 @@ def _stretches(view: Slice, height: str) -> Iterator[Stretch]:
             first = last
 
 
-def tumble_colour(tumbles: int) -> str:
-    """A colour for each generation of doubling."""
-    return PALETTE[max(tumbles.bit_length() - 1, 0) % len(PALETTE)]
-
-
 def tumble_name(tumbles: int) -> str:
     return "1 tumble" if tumbles == 1 else f"{tumbles} tumbles"
 
@@ -130,7 +131,7 @@ def _is_in_key(stable: bool | None, stretches: list[Stretch]) -> bool:
 def _line_key(stretches: list[Stretch]) -> Key:
     counts = sorted({stretch.tumbles for stretch in stretches})
     return [
-        *(Line2D([], [], color=tumble_colour(count), label=tumble_name(count)) for count in counts if count),
+        *(Line2D([], [], color=count_colour(count), label=tumble_name(count)) for count in counts if count),
         *(
             Line2D([], [], color="0.2", linestyle=line, linewidth=width, label=STABILITY_NAMES[stable])
             for stable, (line, width) in STABILITY_LINES.items()
@@ -149,7 +150,7 @@ def _draw_diagram(
 ) -> Key:
     for stretch in stretches:
         line, width = STABILITY_LINES[stretch.stable]
-        axes.plot(stretch.values, stretch.heights, line, linewidth=width, color=tumble_colour(stretch.tumbles))
+        axes.plot(stretch.values, stretch.heights, line, linewidth=width, color=count_colour(stretch.tumbles))
     key = _line_key(stretches)
     for word, (values, heights) in events.items():
         label = word.replace("_", " ")
@@ -157,7 +158,7 @@ def _draw_diagram(
     if (status := int(view.status)) != OK:
         note, colour = marks.status_name(view, status), "#b00020"
         axes.text(0.98, 0.97, note, color=colour, ha="right", va="top", transform=axes.transAxes)
-    axes.set_xlabel(literal(view.option("branch", "vary") or "I"))
+    axes.set_xlabel(_varied_label(view))
     axes.set_ylabel(_height_name(view, height, stretches))
     apply_value_style(axes, style, log=height == "branch_floquet_max")
     return key
@@ -170,7 +171,7 @@ def _draw_surface(view: Slice, axis: str, height: str, sections: list[list[Stret
         for stretch in stretches:
             depths = np.full(stretch.values.size, depth)
             axes.plot(stretch.values, depths, stretch.heights, linewidth=0.8, color=colours[stretch.stable])
-    varied = literal(view.option("branch", "vary") or "I")
+    varied = _varied_label(view)
     label_space(
         axes, varied, value_label(view.data[axis]), _height_name(view, height, list(itertools.chain(*sections)))
     )

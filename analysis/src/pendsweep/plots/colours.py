@@ -6,7 +6,7 @@ from typing import Literal
 import matplotlib as mpl
 import numpy as np
 import xarray as xr
-from matplotlib.colors import Colormap, ListedColormap, LogNorm, Normalize, TwoSlopeNorm, to_hex
+from matplotlib.colors import Colormap, ListedColormap, LogNorm, Normalize, TwoSlopeNorm, to_hex, to_rgb
 
 from pendsweep.plots.panel import Style
 from pendsweep.slices import Array, words_of
@@ -31,8 +31,28 @@ WORD_COLOURS = {
     "uncoupled": "#009e73",
     "undecided": "#cc79a7",
     "quasiperiodic": "#56b4e9",
+    "agree": "#c6dbef",
+    "disagree": "#d55e00",
 }
-OTHERS = PALETTE[-1]
+# A count has the same colour in every figure. A cascade of doublings runs through colours that are
+# far apart, and nothing is as dark as chaos.
+COUNT_COLOURS = {
+    0: "#0072b2",
+    1: "#e69f00",
+    2: "#009e73",
+    4: "#d55e00",
+    8: "#9467bd",
+    16: "#f0e442",
+    32: "#17becf",
+    3: "#56b4e9",
+    5: "#cc79a7",
+    6: "#b2df8a",
+    7: "#fdbf6f",
+    12: "#e7298a",
+}
+SPARE_COLOURS = ("#6b6ecf", "#bcbd22", "#c49c94", "#5ab4ac", "#dd99ff")
+OTHERS = "#8c6d5a"
+RARE_SHARE = 0.002  # of the cells; a count that is rarer, and no doubling, gets no colour of its own
 MOST_CLASSES = 10
 SHARE_PREFIXES = ("share_", "efficiency", "return_share", "basin_fraction", "undecided_fraction")
 ERROR_PREFIXES = ("err_", "step_error", "residual")
@@ -44,7 +64,6 @@ class Classes:
 
     names: dict[int, str]
     colours: dict[int, str]
-    others: str = "other"  # for the rare numbers without a name
 
 
 @dataclass(frozen=True)
@@ -69,7 +88,7 @@ def word_classes(variable: xr.DataArray) -> Classes | None:
     words = words_of(variable)
     if variable.name == "status":
         return Classes(words, {number: status_colour(word) for number, word in words.items()})
-    if str(variable.name).endswith("_stable") and is_whole(variable):
+    if str(variable.name).endswith("_stable") and is_whole(variable) and not words:
         return Classes({1: "stable", 0: "unstable"}, {1: PALETTE[0], 0: PALETTE[1]})
     if not words:
         return None
@@ -85,28 +104,59 @@ def colour_scale(variable: xr.DataArray, values: Array, style: Style) -> Classes
     """`values` are all the finite ones that will share the scale."""
     if classes := word_classes(variable):
         return classes
-    if is_whole(variable) and not style.scale and not style.limits:
-        numbers = [int(number) for number in np.unique(values)]
-        if str(variable.name).endswith(("tumbles", "cycles")) and (classes := _tumble_classes(numbers, values)):
-            return classes
-        if len(numbers) <= MOST_CLASSES:
-            shades = mpl.colormaps["viridis"](np.linspace(0.05, 1, len(numbers)))
-            return Classes({n: str(n) for n in numbers}, dict(zip(numbers, map(to_hex, shades), strict=True)))
-    return gradient(str(variable.name), values, style)
+    if is_whole(variable) and not style.scale and not style.limits and (classes := _count_classes(values)):
+        return classes
+    is_difference = str(variable.attrs.get("long_name", "")).startswith("difference in ")
+    return gradient("difference" if is_difference else str(variable.name), values, style)
 
 
-def _tumble_classes(numbers: list[int], values: Array) -> Classes | None:
-    """Nearly all orbits have very few tumbles, and a gradient would not tell 1 from 2."""
-    named = sorted(sorted(numbers, key=abs)[: len(PALETTE) - 1])
-    if np.count_nonzero(np.isin(values, named)) < 0.9 * values.size:
+def count_colour(number: int) -> str:
+    """A negative count, of turns backwards, is a paler shade of the positive one."""
+    colour = COUNT_COLOURS.get(abs(number), SPARE_COLOURS[abs(number) % len(SPARE_COLOURS)])
+    red, green, blue = (0.55 + 0.45 * part for part in to_rgb(colour))
+    return colour if number >= 0 else to_hex((red, green, blue))
+
+
+def _count_classes(values: Array) -> Classes | None:
+    """Most counts are small, and a gradient would not tell 1 from 2. None if there are too many to name."""
+    numbers, cells = np.unique(values.astype(int), return_counts=True)
+    share = dict(zip(numbers.tolist(), (cells / max(values.size, 1)).tolist(), strict=True))
+
+    def rank(number: int) -> float:
+        return float(share[number]) + (abs(number).bit_count() <= 1 and abs(number) in COUNT_COLOURS)
+
+    named: dict[str, int] = {}
+    for number in sorted(share, key=rank, reverse=True):
+        if len(named) < MOST_CLASSES and rank(number) >= RARE_SHARE:
+            named.setdefault(count_colour(number), number)
+    if sum(share[number] for number in named.values()) < 0.9:
         return None
-    return Classes({n: str(n) for n in named}, dict(zip(named, PALETTE, strict=False)), "more")
+    return Classes({n: str(n) for n in sorted(named.values())}, {n: colour for colour, n in named.items()})
+
+
+def mixture_colour(words: list[str], colour_of: dict[str, str]) -> str:
+    """For regimes that coexist: a regime's own colour if it is alone, and else one for just that mixture."""
+    if len(words) == 1:
+        return colour_of[words[0]]
+    others = ("#d55e00", "#f0e442", "#9467bd", "#b2df8a", "#e7298a", "#17becf", "#bcbd22", "#c49c94", "#6b6ecf")
+    usual = [
+        ["rest", "periodic"],
+        ["periodic", "chaotic"],
+        ["rest", "chaotic"],
+        ["rest", "periodic", "chaotic"],
+        ["rest", "uncoupled"],
+    ]
+    if words in usual:
+        return others[usual.index(words)]
+    return others[
+        len(usual) + sum(2 ** list(colour_of).index(word) for word in words) % (len(others) - len(usual))
+    ]
 
 
 def suits_log(name: str, values: Array) -> bool:
     """Errors, and positive values that a linear scale would crowd at its lower end."""
     positive = values[values > 0]
-    if not positive.size or name.startswith(SHARE_PREFIXES):
+    if not positive.size or name.startswith((*SHARE_PREFIXES, "difference")) or name.endswith("_fraction"):
         return False
     low, middle, high = np.percentile(positive, [0.5, 50, 99.5])
     if name.startswith(ERROR_PREFIXES):
@@ -124,6 +174,9 @@ def gradient(name: str, values: Array, style: Style) -> Gradient:
     extend = "both" if below and above else "min" if below else "max" if above else "neither"
     if log:
         return Gradient(LogNorm(low, high, clip=True), mpl.colormaps["viridis"], extend)
+    if name == "difference" and not style.limits:
+        high = max(abs(low), abs(high))
+        low = -high
     # The sign of a growth rate is its message, however slow the decay; only rounding is passed over.
     if min(-low, high) > (1e-6 if name == "growth_rate" else 0.05) * (high - low):
         # The middle is yellow rather than white or grey, which stand for missing values.

@@ -9,8 +9,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_hex
 from matplotlib.lines import Line2D
 
-from pendsweep.plots.branches import MOST_BRANCH_POINTS, tumble_colour, tumble_name
-from pendsweep.plots.colours import PALETTE, ordered_colours
+from pendsweep.plots.branches import MOST_BRANCH_POINTS, tumble_name
+from pendsweep.plots.colours import PALETTE, count_colour, ordered_colours
 from pendsweep.plots.panel import Key, Panel, axis_label, caption, literal, place_label
 from pendsweep.slices import Array, Slice
 
@@ -50,7 +50,7 @@ def _draw_curves(view: Slice, family: str | None, curves: list[Curve], axes: Axe
     def look(tumbles: int, member: int | None) -> dict[str, str]:
         dashes = DASHES[counts.index(tumbles) % len(DASHES)]
         if not family:
-            return {"color": tumble_colour(tumbles), "linestyle": dashes}
+            return {"color": count_colour(tumbles), "linestyle": dashes}
         return {"color": "0.2" if member is None else colours[member], "linestyle": dashes}
 
     for curve in sorted(curves, key=lambda curve: curve.tumbles):  # dashes on top, where curves coincide
@@ -73,5 +73,5 @@ def _colour_family(view: Slice, family: str, axes: Axes) -> list[str]:
         return [to_hex(colour) for colour in shading.to_rgba(values)]
     colours = ordered_colours(values.size)
     names = [literal(place_label(view, {family: index})) for index in range(values.size)]
-    axes.legend([Line2D([], [], color=colour) for colour in colours], names, fontsize=8)
+    axes.legend([Line2D([], [], color=colour) for colour in colours], names, fontsize="small")
     return colours

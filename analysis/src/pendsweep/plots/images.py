@@ -13,12 +13,21 @@ from matplotlib.patches import Patch
 
 from pendsweep.errors import PendsweepError
 from pendsweep.plots import marks
-from pendsweep.plots.colours import NO_VALUE, OTHERS, Classes, Gradient, colour_scale, gradient, ordered_colours
+from pendsweep.plots.colours import (
+    OTHERS,
+    Classes,
+    Gradient,
+    colour_scale,
+    gradient,
+    mixture_colour,
+    word_classes,
+)
 from pendsweep.plots.panel import (
     Axes3D,
     Key,
     Panel,
     Style,
+    axis_label,
     caption,
     is_even,
     is_geometric,
@@ -29,16 +38,10 @@ from pendsweep.plots.panel import (
     plain_log_ticks,
     value_label,
 )
-from pendsweep.slices import OK, Array, Slice, words_of
+from pendsweep.slices import Array, Slice, words_of
 
 MOST_CELLS = 1024
 MOST_SURFACE_CELLS = 100
-NO_VALUE_MEANS = {
-    "t_valid_rel": "valid throughout",
-    "t_valid_abs": "valid throughout",
-    "t_transfer": "no transfer within the duration",
-    "efficiency": "no transfer within the duration",
-}
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def image_panels(
         ]
     scale = colour_scale(described, values, style)
     return [
-        Panel(title, partial(_draw_cells, image, scale), dull=dull)
+        Panel(title, partial(_draw_cells, image, scale, style), dull=dull)
         for title, image in zip(titles, images, strict=True)
     ]
 
@@ -99,9 +102,11 @@ def coexistence_panels(facets: Mapping[str, Slice], variable: str, x: str, y: st
         images.append(Image(view, variable, x, y, np.where(sets > 0, sets, np.nan), {}, place))
     found = [int(bits) for bits in np.unique(np.concatenate([image.finite for image in images]))]
     names = {bits: " + ".join(word for number, word in words.items() if bits >> number & 1) for bits in found}
-    scale = Classes(names, dict(zip(found, ordered_colours(len(found)), strict=True)))
+    alone = word_classes(view.data[variable]) or Classes({}, {})
+    colour_of = {word: alone.colours[number] for number, word in words.items()}
+    scale = Classes(names, {bits: mixture_colour(name.split(" + "), colour_of) for bits, name in names.items()})
     return [
-        Panel(caption(title, image.place), partial(_draw_cells, image, scale), dull=not found)
+        Panel(caption(title, image.place), partial(_draw_cells, image, scale, Style()), dull=not found)
         for image in images
     ]
 
@@ -128,11 +133,11 @@ def _swatch(colour: str, label: str) -> Patch:
     return Patch(facecolor=colour, edgecolor="0.4", linewidth=0.5, label=label)
 
 
-def _draw_cells(image: Image, scale: Classes | Gradient, axes: Axes) -> Key:
+def _draw_cells(image: Image, scale: Classes | Gradient, style: Style, axes: Axes) -> Key:
     if isinstance(scale, Classes):
         colours = _colour_by_class(image, scale, axes)
     else:
-        colours = _colour_by_gradient(image, scale, axes)
+        colours = _colour_by_gradient(image, scale, style, axes)
     key = _colour_missing(image, colours)
     x, y = image.view.coordinate(image.x), image.view.coordinate(image.y)
     x_edges, y_edges = _edges(x), _edges(y)
@@ -150,6 +155,10 @@ def _draw_cells(image: Image, scale: Classes | Gradient, axes: Axes) -> Key:
     return key
 
 
+def _name_others(numbers: Array) -> str:
+    return ", ".join(f"{number:g}" for number in numbers) if numbers.size <= 2 else "other"
+
+
 def _colour_by_class(image: Image, scale: Classes, axes: Axes) -> Array:
     colours = np.ones((*image.values.shape, 4))
     swatches = []
@@ -159,26 +168,26 @@ def _colour_by_class(image: Image, scale: Classes, axes: Axes) -> Array:
             swatches.append(_swatch(scale.colours[number], name.replace(" + ", "\n+ ")))
     if (cells := np.isfinite(image.values) & ~np.isin(image.values, list(scale.names))).any():
         colours[cells] = to_rgba(OTHERS)
-        swatches.append(_swatch(OTHERS, scale.others))
+        swatches.append(_swatch(OTHERS, _name_others(np.unique(image.values[cells]))))
     if swatches:
         axes.legend(
             handles=swatches,
             loc="upper left",
             bbox_to_anchor=(1, 1),
             frameon=False,
-            fontsize=9,
+            fontsize="small",
             handlelength=1,
             borderaxespad=0.1,
         )
     return colours
 
 
-def _colour_by_gradient(image: Image, scale: Gradient, axes: Axes) -> Array:
+def _colour_by_gradient(image: Image, scale: Gradient, style: Style, axes: Axes) -> Array:
     shading = ScalarMappable(scale.norm, scale.colours)
     if image.finite.size:
         # As an inset the bar stays beside its panel, however wide a legend in the same column is.
         bar = axes.figure.colorbar(shading, cax=axes.inset_axes((1.03, 0, 0.045, 1)), extend=scale.extend)
-        bar.set_label(value_label(image.view.data[image.variable]))
+        bar.set_label(style.label or value_label(image.view.data[image.variable]))
         if isinstance(scale.norm, TwoSlopeNorm):
             bar.ax.set_yscale("linear")
         elif isinstance(scale.norm, LogNorm):
@@ -190,19 +199,11 @@ def _colour_by_gradient(image: Image, scale: Gradient, axes: Axes) -> Array:
 
 def _colour_missing(image: Image, colours: Array) -> Key:
     """Cells without a value get the colour of the reason."""
-    statuses = image.view.status_at(image.own).transpose(..., image.y, image.x).to_numpy()
-    status = statuses.reshape(-1, *image.values.shape).max(axis=0)  # an image may sum up both directions
-    missing = ~np.isfinite(image.values)
     key: Key = []
-    for number in np.unique(status[missing]).tolist():
-        if number == OK:
-            colour, label = NO_VALUE, "no value"
-            if image.variable in NO_VALUE_MEANS:
-                label += f" ({NO_VALUE_MEANS[image.variable]})"
-        else:
-            colour, label = marks.status_colour_of(image.view, number), marks.status_name(image.view, number)
-        colours[missing & (status == number)] = to_rgba(colour)
-        key.append(_swatch(colour, label))
+    for reason in marks.reasons_for_gaps(image.view, image.variable, image.own, (image.y, image.x)):
+        if (cells := reason.places & (reason.covers_values | ~np.isfinite(image.values))).any():
+            colours[cells] = to_rgba(reason.colour)
+            key.append(_swatch(reason.colour, reason.label))
     return key
 
 
@@ -222,5 +223,5 @@ def _draw_surface(image: Image, scale: Gradient, style: Style, axes: Axes3D) -> 
             norm=scale.norm,
             rasterized=True,
         )
-    label_space(axes, value_label(data[image.x]), value_label(data[image.y]), value_label(data[image.variable]))
+    label_space(axes, axis_label(data[image.x]), axis_label(data[image.y]), value_label(data[image.variable]))
     return []

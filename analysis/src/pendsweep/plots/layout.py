@@ -1,8 +1,9 @@
 """Choosing what to show of a map, along which axes, and as which kind of picture."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pendsweep.errors import PendsweepError
@@ -33,12 +34,15 @@ SHORT_AXIS = 6  # up to this, an axis beside a much longer one is a family of li
 
 
 def map_page(whole: Slice, variables: Sequence[str], style: Style) -> Page:
+    variables = [summary for name in variables for summary in whole.summaries_of(name)]
     whole.check_variables(variables)
+    whole = _with_tolerances_spelled(whole)
     if style.kind == "section":
         notes = [place_label(whole, whole.fixed), _failures(whole.count_statuses())]
         return Page([sections.section_panel(whole, variables or whole.signals("section")[:2], style)], notes)
     names = list(variables) or _headlines(whole)
     plan = _arrange(whole, names, style, overview=not variables)
+    names = _suited(plan, names)
     counts = plan.view.count_statuses()
     groups = plan.table_or_groups(names) if variables else _overview(plan, names, counts)
     panels = [panel for group in groups for panel in group]
@@ -47,8 +51,21 @@ def map_page(whole: Slice, variables: Sequence[str], style: Style) -> Page:
     if not panels:
         raise PendsweepError("the map holds no results that can be drawn")
     side_by_side = len(plan.facets) > 1 and all(len(group) == len(plan.facets) for group in groups)
-    notes = [place_label(plan.view, plan.view.fixed), _failures(counts)]
+    minus = f"minus {whole.data.attrs['minus']}" if whole.is_difference else ""
+    notes = [minus, place_label(plan.view, plan.view.fixed), _failures(counts)]
     return Page(panels, notes, len(plan.facets) if side_by_side and len(groups) > 1 else None)
+
+
+def _with_tolerances_spelled(view: Slice) -> Slice:
+    """A meaning such as `time until the error exceeds tol_abs` gets the study's value, if that is a number."""
+    data = view.data.copy()
+    for name, values in data.data_vars.items():
+        measure = "critical_amplitude" if str(name).startswith("critical_amplitude") else "linear_error"
+        for option in ("tol_abs", "tol_rel"):
+            given = view.option(measure, option) or ""
+            if option in values.attrs.get("long_name", "") and re.fullmatch(r"[\d.]+(e[-+]?\d+)?", given):
+                values.attrs["long_name"] = values.attrs["long_name"].replace(option, f"{float(given):g}")
+    return replace(view, data=data)
 
 
 def _headlines(view: Slice) -> list[str]:
@@ -83,14 +100,30 @@ def _headlines(view: Slice) -> list[str]:
             final_state,
             ["step_error"],
         )
-        for rank, name in enumerate(name for name in headlines if name in view.variables)
+        for rank, name in enumerate(name for name in headlines if view.summaries_of(name)[0] in view.variables)
     ]
     names = list(dict.fromkeys(name for _, name in sorted(ranked, key=lambda entry: entry[0])))
+    if view.threshold:
+        return [view.threshold]
+    if view.reduced_axis:
+        names = [summary for name in names for summary in view.summaries_of(name)]
     if view.is_direction("direction") and (
         rates := [name for name in names if name == "mean_omega" or name in of_coordinates[:1]]
     ):
         names = [name for name in (*rates, "regime") if name in view.variables]
     return names or view.variables
+
+
+def _suited(plan: "Plan", names: list[str]) -> list[str]:
+    """After `reduce`, one line panel holds all fractions of a word, and a map needs a panel for the spread."""
+    view = plan.view
+    if not view.reduced_axis or not plan.axes:
+        return names
+    if len(view.axes) == 1 and not any(view.own_dimensions(name) for name in names if view.word_behind(name)):
+        return list({view.word_behind(name) or name: name for name in names}.values())
+    is_map = len(plan.axes) == 2 and not plan.family
+    spread = f"{names[0].removesuffix('_mean')}_std"
+    return [names[0], spread, *names[1:]] if is_map and plan.overview and spread in view.variables else names
 
 
 def _overview(plan: "Plan", names: list[str], counts: Counter[str]) -> list[list[Panel]]:
@@ -125,7 +158,11 @@ def _is_orbit_variable(view: Slice, name: str) -> bool:
 
 def _arrange(view: Slice, names: Sequence[str], style: Style, overview: bool) -> "Plan":
     """Keeps the longest axes. Of the rest, a very short one makes facets, and others are cut in the middle."""
-    chosen = [name for name in (style.x, style.y) if name is not None]
+    chosen = [view.cases_with(name) or name for name in (style.x, style.y) if name is not None]
+    if style.y and view.cases_with(style.y):
+        raise PendsweepError(
+            f"{style.y} belongs to a list of cases, and can be drawn only across; use -x {style.y}"
+        )
     for name in chosen:
         if name in view.fixed:
             raise PendsweepError(f"{name} has a single value here, so nothing can be drawn along it")
@@ -143,11 +180,13 @@ def _arrange(view: Slice, names: Sequence[str], style: Style, overview: bool) ->
     if style.kind in ("map", "surface") and len(kept) < room:
         raise PendsweepError(f"a {style.kind} needs more axes than this slice has; leave out --kind or an --at")
     # As in the file, the last axis runs across.
-    axes = sorted(kept, key=lambda name: (name != style.x, name == style.y, -view.axes.index(name)))
+    axes = sorted(
+        kept, key=lambda name: (not (style.x and name == chosen[0]), name == style.y, -view.axes.index(name))
+    )
     family = None
     if len(axes) == 2:
         short, long = ranked[1], ranked[0]
-        if style.kind == "lines":
+        if style.kind == "lines" or (style.x and view.cases_with(style.x)):
             family = axes[1] if chosen else short
         elif not style.kind and not style.y and view.size(short) <= min(SHORT_AXIS, view.size(long) / 3):
             family = short
@@ -197,10 +236,17 @@ class Plan:
             return [lists.list_panel(view, name, along, self.style, place) for place, view in views.items()]
         if len(along) == 1:
             return [
-                lines.line_panel(view, name, along[0], self.style, place) for place, view in self.facets.items()
+                panel
+                for place, view in self.facets.items()
+                for panel in lines.line_panels(view, name, along[0], self.style, place)
             ]
         x, y = self.axes
-        if name in ("regime", "basin_regime") and self.overview and len(self.view.own_dimensions(name)) == 1:
+        if (
+            name in ("regime", "basin_regime")
+            and self.overview
+            and not self.view.is_difference
+            and len(self.view.own_dimensions(name)) == 1
+        ):
             return images.coexistence_panels(self.facets, name, x, y)
         return images.image_panels(self.facets, name, x, y, self.style, self._most_images(name))
 

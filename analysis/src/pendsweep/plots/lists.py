@@ -22,6 +22,7 @@ from pendsweep.plots.panel import (
     meaning_of,
     value_label,
 )
+from pendsweep.plots.words import symbol
 from pendsweep.slices import Array, Slice, words_of
 
 KIND_OF_ENTRY = {
@@ -101,7 +102,7 @@ def _read_cloud(view: Slice, variable: str, axes: list[str]) -> Cloud:
 
 
 def _label(view: Slice, variable: str) -> str:
-    name = view.option("branch", "vary") if variable == "event_value" else None
+    name = symbol(view.option("branch", "vary") or "I") if variable == "event_value" else None
     return value_label(view.data[variable], name)
 
 
@@ -118,7 +119,7 @@ def _draw_in_plane(view: Slice, variable: str, names: list[str], cloud: Cloud, s
     if words := words_of(view.data[variable]):
         axes.set_yticks(list(words), list(words.values()))
     elif cloud.key:
-        axes.legend(handles=cloud.key, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        axes.legend(handles=cloud.key, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return marks.mark_failures(axes, view, names[0])
 
 

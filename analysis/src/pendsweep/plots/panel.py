@@ -10,8 +10,9 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
+from pendsweep.plots.words import in_words, symbol, without_code_names
 from pendsweep.slices import DIRECTIONS, Array, Slice
 
 Kind: TypeAlias = Literal["map", "lines", "surface", "section"]
@@ -19,6 +20,7 @@ Scale: TypeAlias = Literal["linear", "log"]
 Axes3D: TypeAlias = Any  # mplot3d has no type annotations
 Key: TypeAlias = list[Artist]
 
+MOST_NAMED_COLUMNS = 2
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -31,6 +33,7 @@ class Style:
     kind: Kind | None = None
     scale: Scale | None = None
     limits: tuple[float, float] | None = None
+    label: str | None = None  # of a colour bar
 
 
 @dataclass(frozen=True)
@@ -63,30 +66,46 @@ def units_of(variable: xr.DataArray) -> str:
 
 
 def meaning_of(variable: xr.DataArray) -> str:
-    return str(variable.attrs.get("long_name", variable.name))
+    return without_code_names(str(variable.attrs.get("long_name", variable.name)))
 
 
 def value_label(variable: xr.DataArray, name: str | None = None) -> str:
     units = units_of(variable)
-    return literal(f"{name or variable.name}" + (f" ({units})" if units else ""))
+    name = name or in_words(str(variable.name))
+    if str(variable.attrs.get("long_name", "")).startswith("difference in "):
+        name = f"difference in {name}"
+    return literal(name + (f" ({units})" if units else ""))
 
 
 def axis_label(variable: xr.DataArray) -> str:
-    meaning, name = meaning_of(variable), str(variable.name)
-    if len(meaning) > 40:
-        return value_label(variable)
-    return value_label(variable, meaning if name in meaning.split() else f"{meaning}, {name}")
+    """Its meaning, and its name too if that is a symbol."""
+    meaning, name = meaning_of(variable), symbol(str(variable.name))
+    if len(meaning) > 44:
+        return value_label(variable, name)
+    if meaning == "case number":
+        return value_label(variable, f"{name} number")
+    is_symbol = len(name.rstrip("₀₁₂₃₄₅₆₇₈₉")) <= 2 and name not in meaning.split()
+    return value_label(variable, f"{meaning}, {name}" if is_symbol else meaning)
+
+
+def _assignment(values: xr.DataArray, index: int) -> str:
+    units = units_of(values)
+    return (
+        f"{symbol(str(values.name))} = {values[index].item():.5g}{units if units in ('', '°') else ' ' + units}"
+    )
 
 
 def place_label(view: Slice, place: Mapping[str, int]) -> str:
     """Such as `k = 2 N m⁻¹, body 3`, from indices into the whole map."""
     parts = []
     for name, index in place.items():
-        value, units = view.data[name][index].item(), units_of(view.data[name])
+        value, columns = view.data[name][index].item(), view.columns(name)
         if view.is_direction(name):
             parts.append(DIRECTIONS[int(value)])
-        elif name in view.data["status"].dims:
-            parts.append(f"{name} = {value:.5g}{units if units in ('', '°') else ' ' + units}")
+        elif 0 < len(columns) <= MOST_NAMED_COLUMNS:
+            parts.append(f"{name} {value} ({', '.join(_assignment(view.data[one], index) for one in columns)})")
+        elif name in view.data["status"].dims and not columns:
+            parts.append(_assignment(view.data[name], index))
         else:
             parts.append(f"{name} {value}")
     return ", ".join(parts)
@@ -102,7 +121,7 @@ def is_even(values: Array) -> bool:
 
 
 def is_geometric(values: Array) -> bool:
-    return bool(values.min() > 0) and not is_even(values) and is_even(np.log(values))
+    return bool(values.size > 2 and values.min() > 0) and not is_even(values) and is_even(np.log(values))
 
 
 def plain_log_ticks(axis: Axis, low: float, high: float) -> None:
@@ -115,6 +134,9 @@ def plain_log_ticks(axis: Axis, low: float, high: float) -> None:
 
 def label_grid(axes: Axes, view: Slice, x: str, y: str | None = None) -> None:
     axes.set_xlabel(axis_label(view.data[x]))
+    for axis, name in ((axes.xaxis, x), (axes.yaxis, y)):
+        if name and view.columns(name):
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if is_geometric(view.coordinate(x)):
         axes.set_xscale("log")
         plain_log_ticks(axes.xaxis, *sorted(view.coordinate(x)[[0, -1]]))
@@ -127,7 +149,7 @@ def label_grid(axes: Axes, view: Slice, x: str, y: str | None = None) -> None:
 
 def label_space(axes: Axes3D, x: str, y: str, z: str) -> None:
     axes.set(xlabel=x, ylabel=y, zlabel=z)
-    axes.tick_params(labelsize=8, pad=0)
+    axes.tick_params(labelsize="small", pad=0)
     axes.locator_params(nbins=5)
     axes.set_box_aspect(None, zoom=0.95)  # or the layout cuts off the labels
 

@@ -34,6 +34,6 @@ def _draw(rows: list[tuple[str, str]], axes: Axes) -> Key:
     axes.set_axis_off()
     for row, (name, text) in enumerate(rows):
         height = 1 - row / ROWS_A_PANEL
-        axes.text(0.3, height, literal(name), ha="right", va="top", fontsize=9, color="0.35")
-        axes.text(0.33, height, literal(text), va="top", fontsize=9)
+        axes.text(0.3, height, literal(name), ha="right", va="top", fontsize="small", color="0.35")
+        axes.text(0.33, height, literal(text), va="top", fontsize="small")
     return []

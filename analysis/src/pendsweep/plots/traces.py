@@ -11,6 +11,8 @@ from matplotlib.lines import Line2D
 
 from pendsweep.plots.colours import PALETTE, gradient
 from pendsweep.plots.panel import Key, Page, Panel, Style, apply_value_style, literal, value_label
+from pendsweep.plots.planes import draw_path, pair_page
+from pendsweep.plots.words import in_words
 from pendsweep.slices import unknown_name
 
 # A CSV file has no units of its own. The pair's time is scaled, which leaves it only the angles' unit.
@@ -45,7 +47,9 @@ class Trace:
         stem = re.sub(r"\d.*", "", column)
         units = QUANTITIES.get(stem, ("", "1"))[1] if self.compared or stem == "theta" else "1"
         values = self.data[column]
-        return value_label(values if "units" in values.attrs else values.assign_attrs(units=units), name)
+        return value_label(
+            values if "units" in values.attrs else values.assign_attrs(units=units), in_words(name)
+        )
 
     @property
     def other_model(self) -> str:
@@ -57,6 +61,8 @@ def trace_page(data: xr.Dataset, variables: Sequence[str], style: Style) -> Page
     for name in variables:
         if not trace.columns(name):
             raise unknown_name("column", name, trace.names)
+    if style.x or style.y:
+        return pair_page(trace.data, style, lambda column: trace.label(column, column))
     if variables:
         return Page([_time_panel(trace, name, style) for name in variables])
     elastic = bool(trace.columns("x"))
@@ -72,23 +78,35 @@ def trace_page(data: xr.Dataset, variables: Sequence[str], style: Style) -> Page
 
 
 def _time_panel(trace: Trace, quantity: str, style: Style) -> Panel:
-    title = QUANTITIES.get(quantity.removesuffix("_diff"), (quantity,))[0]
+    title = QUANTITIES.get(quantity.removesuffix("_diff"), (in_words(quantity),))[0]
     if quantity.endswith("_diff"):
         title += f", difference from the {trace.other_model}"
     many = len(trace.columns(quantity)) > len(PALETTE)
     return Panel(title, partial(_draw_bodies_as_rows if many else _draw_against_time, trace, quantity, style))
 
 
+def _legend_below(axes: Axes) -> None:
+    axes.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=3.8,
+        ncols=4,
+        fontsize="small",
+        frameon=False,
+        columnspacing=1,
+    )
+
+
 def _draw_against_time(trace: Trace, quantity: str, style: Style, axes: Axes) -> Key:
     key: Key = []
     time, columns = trace.data["time"], trace.columns(quantity)
     for column, colour in zip(columns, PALETTE, strict=False):
-        name, shade = ("total", "black") if column == "energy" else (column, colour)
+        name, shade = ("total", "black") if column == "energy" else (in_words(column), colour)
         axes.plot(time, trace.data[column], color=shade, linewidth=1.2, label=literal(name))
         if trace.compared and column + trace.compared in trace.names:
             axes.plot(time, trace.data[column + trace.compared], "--", color=shade, linewidth=0.8)
             key = [Line2D([], [], linestyle="--", linewidth=0.8, color="0.2", label=literal(trace.other_model))]
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, fontsize=8, frameon=False)
+    _legend_below(axes)
     axes.set(xlabel=trace.label("time", "time"), ylabel=trace.label(columns[0], quantity))
     apply_value_style(axes, style)
     return key
@@ -113,10 +131,9 @@ def _draw_plane(trace: Trace, across: str, up: str, axes: Axes) -> Key:
         pairs if len(pairs) <= len(PALETTE) else [pairs[0], pairs[-1]], PALETTE, strict=False
     ):
         label = f"body {first.removeprefix(across)}"
-        axes.plot(trace.data[first], trace.data[second], color=colour, linewidth=0.8, label=label)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, fontsize=8, frameon=False)
+        draw_path(axes, trace.data, first, second, colour, label)
+    _legend_below(axes)
     axes.set(xlabel=trace.label(firsts[0], across), ylabel=trace.label(seconds[0], up))
     if across == "x":
         axes.set_aspect("equal", adjustable="datalim")
-    axes.grid(alpha=0.25)
     return []

@@ -10,6 +10,8 @@ from matplotlib.lines import Line2D
 
 from pendsweep.plots.colours import PALETTE
 from pendsweep.plots.panel import Key, Page, Panel, Style, apply_value_style, literal, value_label
+from pendsweep.plots.planes import draw_path, pair_page
+from pendsweep.plots.words import in_words
 from pendsweep.slices import unknown_name
 
 MOST_COORDINATES = 3  # with a row each; a longer model is shown by its first, middle and last
@@ -25,12 +27,16 @@ def typed_trace_page(data: xr.Dataset, variables: Sequence[str], style: Style) -
     for name in variables:
         if name not in known:
             raise unknown_name("column", name, known)
+    if style.x or style.y:
+        return pair_page(data, style, lambda column: value_label(data[column]))
     if variables:
-        return Page([Panel(name, partial(_draw_against_time, data, [name], style)) for name in variables])
+        return Page(
+            [Panel(in_words(name), partial(_draw_against_time, data, [name], style)) for name in variables]
+        )
     shown = _coordinates(data)
     if len(shown) > MOST_COORDINATES:
         shown = [shown[0], shown[len(shown) // 2], shown[-1]]
-    panels = [Panel(name, partial(_draw_against_time, data, [name], style)) for name in shown]
+    panels = [Panel(in_words(name), partial(_draw_against_time, data, [name], style)) for name in shown]
     planes = [(name, f"{name}_dot") for name in shown if f"{name}_dot" in data]
     if not planes and len(shown) > 1:  # equations of first order have no rates in their state
         planes = [(shown[0], other) for other in shown[1:]]
@@ -53,10 +59,10 @@ def _coordinates(data: xr.Dataset) -> list[str]:
 
 def _draw_against_time(data: xr.Dataset, columns: Sequence[str], style: Style, axes: Axes) -> Key:
     for column, colour in zip(columns, cycle(PALETTE)):
-        axes.plot(data["time"], data[column], color=colour, linewidth=1.2, label=literal(column))
+        axes.plot(data["time"], data[column], color=colour, linewidth=1.2, label=literal(in_words(column)))
     axes.set_xlabel(value_label(data["time"]))
     if len(columns) > 1:
-        axes.legend(fontsize=8, frameon=False)
+        axes.legend(fontsize="small", frameon=False)
     else:
         axes.set_ylabel(value_label(data[columns[0]]))
     key: Key = []
@@ -70,7 +76,6 @@ def _draw_against_time(data: xr.Dataset, columns: Sequence[str], style: Style, a
 
 
 def _draw_plane(data: xr.Dataset, across: str, up: str, axes: Axes) -> Key:
-    axes.plot(data[across], data[up], color=PALETTE[0], linewidth=0.8)
+    draw_path(axes, data, across, up, PALETTE[0])
     axes.set(xlabel=value_label(data[across]), ylabel=value_label(data[up]))
-    axes.grid(alpha=0.25)
     return []

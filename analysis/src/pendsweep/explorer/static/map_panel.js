@@ -4,6 +4,7 @@ import { ask, latestOnly } from "./api.js";
 import { byId, comparisonChoices, element, fillSelect, readable, rounded, showMessage } from "./dom.js";
 import { MapPlot } from "./map_plot.js";
 
+const ATTRACTOR = "attractor";
 const named = (names) => names.map((name) => [name, name]);
 
 export class MapPanel {
@@ -20,13 +21,20 @@ export class MapPanel {
     const laws = comparisonChoices(model);
     fillSelect(byId("point-compare"), laws);
     byId("point-compare-field").hidden = !laws.length;
+    fillSelect(byId("point-map"), [["first", "the first"], ["second", map.minus ?? ""]]);
+    byId("point-map-field").hidden = !map.minus;
+    byId("point-reduced-field").hidden = !map.reduced;
+    if (map.reduced) {
+      byId("point-reduced-field").firstChild.textContent = `${map.reduced.name} (${map.reduced.hint})`;
+      byId("point-reduced").placeholder = map.reduced.first;
+    }
     byId("study").textContent = map.study;
     fillSelect(byId("variable"), map.variables.map(({ name, meaning }) => [name, `${name}: ${meaning}`]));
     byId("variable").onchange = () => this.changeView(() => this.listDimensions());
     byId("across").onchange = () => this.changeView(() => this.listUp());
     byId("up").onchange = () => this.changeView(() => this.buildSliders());
     byId("reload").onclick = () => this.reslice({});
-    byId("event").onchange = byId("point-compare").onchange = () => this.trace();
+    byId("event").onchange = byId("point-compare").onchange = byId("point-map").onchange = () => this.trace();
     byId("point-options").onsubmit = (event) => {
       event.preventDefault();
       this.trace();
@@ -132,7 +140,7 @@ export class MapPanel {
   }
 
   async showPoint() {
-    const { coordinates, values, events } = await ask("point", { at: this.at });
+    const { coordinates, values, events, attractors } = await ask("point", { at: this.at });
     const withUnits = (text, { units }) => (text === "none" ? text : `${text} ${readable(units)}`.trim());
     const describe = (name) => `${name} = ${withUnits(rounded(coordinates[name]), this.map.dimensions[name])}`;
     const carries = "direction" in coordinates && !this.map.axes.includes("direction");
@@ -147,22 +155,35 @@ export class MapPanel {
       element("dd", {}, withUnits(value.text, value)),
     ];
     byId("point-values").replaceChildren(...values.flatMap(entry));
-    const orbits = [["", "from the study's start"], ...events.map(({ number, text }) => [number, text])];
-    fillSelect(byId("event"), orbits, this.isTraceStale ? "" : byId("event").value);
-    byId("event-field").hidden = !events.length;
+    const orbits = [
+      ["", "from the start"],
+      ...attractors.map(({ number, text }) => [`${ATTRACTOR}${number ?? ""}`, text]),
+      ...events.map(({ number, text }) => [number, text]),
+    ];
+    // Events and lists differ from point to point, but each point has one settled motion.
+    const before = byId("event").value;
+    fillSelect(byId("event"), orbits, this.isTraceStale && before !== ATTRACTOR ? "" : before);
+    byId("event-field").hidden = orbits.length === 1;
     if (this.plot.slice && !byId("map").hidden) await this.plot.mark(coordinates);
   }
 
   trace() {
     this.isTraceStale = false;
-    const event = byId("event").value;
+    const chosen = byId("event").value;
+    const entry = chosen.startsWith(ATTRACTOR) ? chosen.slice(ATTRACTOR.length) : null;
+    const event = entry === null ? chosen : "";
     const question = {
       at: { ...this.at },
-      compare: byId("point-compare").value,
+      compare: chosen ? "" : byId("point-compare").value,
+      attractor: entry === null ? null : { number: entry ? Number(entry) : null },
+      reduced: byId("point-reduced").value,
+      map: byId("point-map").value,
       duration: event ? "" : byId("point-duration").value,
       event: event ? Number(event) : null,
     };
-    const caption = event ? `${this.caption}: ${byId("event").selectedOptions[0].text}` : this.caption;
+    const { reduced } = this.map;
+    const place = reduced ? `${this.caption}, ${reduced.name} = ${question.reduced || reduced.first}` : this.caption;
+    const caption = chosen ? `${place}: ${byId("event").selectedOptions[0].text}` : place;
     byId("point-duration").disabled = Boolean(event);
     this.motion.load(async () => ({ ...(await ask("trace", question)), caption }));
   }
