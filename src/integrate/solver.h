@@ -6,7 +6,6 @@ typedef struct {
     const System *system;
     const Method *method; /* NULL for the fastest at each point */
     bool local_control;   /* a tolerance bounds the error of a step, and not that of the whole run */
-    bool is_unchecked;    /* no companion run will correct the first guess of a step */
     /* A measure flags as pending each point that it leaves unfinished for either of these reasons. */
     const atomic_bool *cancel; /* once it is set, work returns early; may be NULL */
     double patience;           /* a run planned to take more nominal seconds is put off; 0 for no limit */

@@ -223,12 +223,10 @@ static void run_plans(Measurement *measurement, StepPlan *const *plans, int coun
 static int plan_points(const Batch *batch, StepPlan *plans, StepPlan **order)
 {
     const Solver *solver = batch->solver;
-    Solver unchecked = *solver;
-    unchecked.is_unchecked = true;
     int count = 0;
     for (int i = 0; i < batch->count; i++) {
         Point *point = batch->points[i];
-        plans[i] = plan_steps(&unchecked, point, solver->local_control ? 0 : SAMPLING);
+        plans[i] = plan_steps(solver, point, solver->local_control ? 0 : SAMPLING);
         const double seconds = plan_nominal_seconds(&plans[i], solver->system) *
                                (1 + transient_of(batch, point) / point->duration);
         if (plans[i].status == STATUS_PENDING && !is_too_slow(solver, seconds))

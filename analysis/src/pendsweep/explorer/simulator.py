@@ -1,6 +1,7 @@
 """From the simulator's form to a study of one point, and its trajectory."""
 
 import json
+import re
 import tempfile
 from importlib.resources import files
 from pathlib import Path
@@ -35,6 +36,8 @@ def study_value(field: str, setting: Json, text: str) -> str | list[str]:
     values = [part.strip() for part in text.split(",")]
     if len(values) > 1 and setting.get("shape") not in ("per_body", "per_spring"):
         raise FieldError(field, "this takes one value, with a point for decimals")
+    if field.startswith("parameters.") and re.fullmatch(r"-?\d+,\d+", text):
+        raise FieldError(field, "write a point for decimals, or a space after a comma between two values")
     if not all(values):
         raise FieldError(field, "a value is missing beside a comma")
     if setting.get("units") == "deg":
