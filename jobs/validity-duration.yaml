@@ -1,5 +1,5 @@
 # The linear model's error builds up with time, so a longer run allows a smaller angle. The 10 %
-# boundary shows the trade for the published chain of three pendulums.
+# boundary shows the trade for the default chain of three pendulums.
 title: How long the small-angle model holds
 model: chain
 axes:

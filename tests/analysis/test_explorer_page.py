@@ -229,3 +229,43 @@ def test_the_simulator_runs_each_model_and_survives_a_bad_field(page):
 
     page.click("#simulate")
     expect(page.locator("#motion-error")).to_contain_text("does not answer")
+
+
+def test_the_attractor_of_a_case_and_a_difference(page, tmp_path):
+    study = {
+        "model": "pair",
+        "axes": {"rig": {"table": {"I": [0.2, 0.8, 1.3], "k": [0.1, 0.2, 0.3]}}},
+        "start": {"omega": 4},
+        "measure": ["attractor", "coexistence"],
+    }
+    period = pendsweep.run(study, tmp_path / "a.nc").period[1].item()
+    other = pendsweep.run(study, tmp_path / "b.nc", settings={"parameters.damping": 0.4}).period[1].item()
+    with running_explorer(tmp_path / "a.nc", "--minus", tmp_path / "b.nc") as address:
+        page.goto(address)
+        expect_motion(page, "rig = 1")
+        expect(page.locator("#point-values")).to_contain_text(f"{period - other:.6g}")
+        expect(page.locator("#point-values dt").first).to_have_text("I")
+        page.select_option("#event", "attractor")
+        expect_motion(page, "settles to")
+        with page.expect_response("**/api/trace") as answer:
+            page.select_option("#point-map", "second")
+        assert float(answer.value.json()["csv"].splitlines()[-1].split(",")[0]) == other
+
+
+def test_a_reduced_map_is_traced_at_a_chosen_case(page, tmp_path):
+    axes = {"k": [1, 2], "rig": {"table": {"angle": [0.1, 0.7]}}}
+    study = {
+        "model": "chain",
+        "axes": axes,
+        "start": {"theta": "angle"},
+        "reduce": "rig",
+        "measure": ["final_state"],
+    }
+    pendsweep.run(study, tmp_path / "map.nc")
+    with running_explorer(tmp_path / "map.nc") as address:
+        page.goto(address)
+        expect_motion(page, "rig = 0")
+        page.fill("#point-reduced", "1")
+        with page.expect_response("**/api/trace") as answer:
+            page.press("#point-reduced", "Enter")
+        assert answer.value.json()["csv"].splitlines()[1].startswith("0,0.7,")

@@ -167,7 +167,7 @@ def test_pending_points_are_blank_until_the_finished_map_takes_over(validity_map
 
 @pytest.mark.parametrize(("angle", "error"), [(18, 0.02773), (45, 0.43002)])
 def test_the_published_presets_give_the_published_errors(explorer, angle, error):
-    trace = explorer.preset(f"Published case, {angle}°")
+    trace = explorer.preset(f"Released from {angle}°")
     assert np.abs([trace[f"theta{i}_diff"] for i in (1, 2, 3)]).max() == pytest.approx(error, abs=2e-5)
 
 

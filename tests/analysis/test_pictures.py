@@ -18,7 +18,7 @@ def test_a_map_has_its_last_axis_across_and_units_on_everything():
     (axes,) = plot(validity_map(), variables="t_valid_rel").axes
     assert axes.get_xlabel() == "amplitude (°)"
     assert axes.get_ylabel() == "spring constant, k (N m⁻¹)"
-    assert axes.child_axes[0].get_ylabel() == "t_valid_rel (s)"
+    assert axes.child_axes[0].get_ylabel() == "time of validity (s)"
 
 
 @pytest.mark.parametrize("choice", [{"x": "k"}, {"y": "amplitude"}])
@@ -41,7 +41,7 @@ def test_values_fill_failures_and_pending_points_all_look_different():
     figure = plot(data, variables="t_valid_rel")
     cells = cells_of(figure.axes[0])
     assert len({tuple(cells[at]) for at in [(1, 59), (1, 0), (0, 0), (9, 59)]}) == 4
-    assert {"pending", "failed: diverged", "no value (valid throughout)"} < set(texts_in(figure.legends[0]))
+    assert {"pending", "failed: diverged", "valid throughout"} < set(texts_in(figure.legends[0]))
     assert "300 pending, 1 diverged" in figure.get_suptitle()
 
 
@@ -74,13 +74,22 @@ def test_a_sweep_over_two_axes_shows_where_its_directions_disagree():
     assert tuple(cells_of(axes)[0, 1]) == axes.get_legend().get_patches()[2].get_facecolor()
 
 
-def test_rare_large_tumble_counts_share_a_colour():
-    tumbles = np.ones((20, 20), "i4")
-    tumbles[0] = range(20)
+def colours_of_tumbles(*counts):
+    tumbles = np.ones((40, 40), "i4")
+    tumbles[0, : len(counts)] = counts
     (axes,) = plot(
-        made_up_map({"a": np.arange(20.0), "b": np.arange(20.0)}, tumbles=(("a", "b"), tumbles))
+        made_up_map({"a": np.arange(40.0), "b": np.arange(40.0)}, tumbles=(("a", "b"), tumbles))
     ).axes
-    assert texts_in(axes.get_legend()) == [*"0123456", "more"]
+    legend = axes.get_legend()
+    return dict(zip(texts_in(legend), (patch.get_facecolor() for patch in legend.get_patches()), strict=True))
+
+
+def test_a_cascade_has_its_own_colours_in_every_figure_and_strays_share_one():
+    cascade = colours_of_tumbles(2, 4, 8, 16, 5, 11, 23)
+    assert list(cascade) == ["1", "2", "4", "8", "16", "other"]
+    assert len(set(cascade.values())) == 6
+    assert min(max(colour[:3]) for colour in cascade.values()) > 0.5
+    assert colours_of_tumbles(0, 8, 3, 3, 3, 3)["8"] == cascade["8"]
 
 
 def test_the_colour_scale_fits_the_values():
@@ -132,7 +141,7 @@ def test_a_dataset_cut_with_xarray_is_drawn_like_a_slice():
 
 def test_a_surface_is_drawn_in_space():
     (axes,) = plot(validity_map(), variables="t_valid_rel", kind="surface").axes
-    assert axes.get_zlabel() == "t_valid_rel (s)"
+    assert axes.get_zlabel() == "time of validity (s)"
 
 
 @pytest.mark.parametrize(("suffix", "signature"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")])

@@ -128,12 +128,12 @@ def test_a_branch_diagram_changes_from_solid_to_dashed_at_the_doubling():
 @pytest.mark.parametrize(
     ("study", "label"),
     [
-        ("{model: chain, start: {theta: {3: 0.5}}}", "theta_diff (rad)"),
+        ("{model: chain, start: {theta: {3: 0.5}}}", "difference in angle θ (rad)"),
         ("{model: chain, parameters: {n: 12}, start: {theta: {3: 0.5}}}", "body"),
-        ("{model: pair, parameters: {I: 1.2}, duration: 20}", "omega"),
-        ("{model: elastic, start: {swing: 0.2}, duration: 5}", "x_diff (m)"),
-        ("{model: {coordinates: [x], equations: [x'' = -sin(x)]}, start: {x: 1}, duration: 5}", "x_dot"),
-        ("{model: {coordinates: [theta1], equations: [theta1' = cos(t)]}, duration: 5}", "theta1_diff"),
+        ("{model: pair, parameters: {I: 1.2}, duration: 20}", "angular velocity ω"),
+        ("{model: elastic, start: {swing: 0.2}, duration: 5}", "difference in x (m)"),
+        ("{model: {coordinates: [x], equations: [x'' = -sin(x)]}, start: {x: 1}, duration: 5}", "dx/dt"),
+        ("{model: {coordinates: [theta1], equations: [theta1' = cos(t)]}, duration: 5}", "difference in θ₁"),
     ],
 )
 def test_a_trace_is_drawn_from_either_format(tmp_path, study, label, suffix):

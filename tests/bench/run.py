@@ -1,8 +1,8 @@
 """Measures pendsweep and prints Markdown tables. The program is $PENDSWEEP, or else build/pendsweep.
 
 The exit code is 1 if a result was not accurate. Speed is only reported, as a ratio to a peer in the same run.
-The peers are built in build-bench/. They need GSL; `auto` needs gfortran and AUTO-07p, and `master` and
-`large` GNU time. heyoka is optional:
+The peers are built in build-bench/. They need GSL; `auto` needs gfortran and AUTO-07p, and `master`,
+`large`, `long_axes` and `reuse` GNU time. heyoka is optional:
 
     micromamba create -p DIR -c conda-forge heyoka=7.9 libboost-headers=1.88 gxx_linux-64=14 tbb-devel
 """
@@ -24,6 +24,7 @@ import bench_kernels
 import bench_master
 import bench_misses
 import bench_peers
+import bench_rigs
 import bench_scale
 import bench_tolerance
 from cluster_jobs import expect, program
@@ -36,6 +37,10 @@ BENCHMARKS = {
     "tolerance": bench_tolerance.tolerance,
     "output": bench_kernels.output,
     "peak": bench_kernels.peak,
+    "unequal": bench_rigs.unequal,
+    "walks": bench_rigs.walks,
+    "long_axes": bench_rigs.long_axes,
+    "reuse": bench_rigs.reuse,
     "scaling": bench_scale.scaling,
     "master": bench_master.master,
     "plan": bench_scale.plan,

@@ -40,8 +40,20 @@ def torque_survey(rows, columns):
     }
 
 
+RIGS = {"count": 300, "draw": {"m3": {"normal": [1, 0.02]}}}
+REAL_RIG = {"model": "chain", "parameters": {"m": [1, 1, "m3"]}, "start": {"theta": {"3": "angle"}}}
+
 # Odd sizes leave a ragged last tile and a part-filled last vector.
 STUDIES = {
+    "reduce": REAL_RIG
+    | {"axes": {"angle": [0.2, 0.4, 0.6], "rig": RIGS}, "reduce": "rig", "measure": ["transfer"]},
+    "threshold": REAL_RIG
+    | {
+        "axes": {"rig": RIGS | {"count": 100}, "angle": axis(0.1, 0.6, 6)},
+        "threshold": {"along": "angle", "where": "err_rel > 0.1"},
+        "solver": {"method": "fastest"},
+        "measure": ["linear_error"],
+    },
     "typed": {
         "model": {
             "coordinates": ["a", "b"],

@@ -14,13 +14,36 @@ needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="b
 @pytest.mark.parametrize("ranks", [1, 2, 5])
 @pytest.mark.parametrize(
     "name",
-    ["validity-rk4", "validity-fastest", "validity-local", "refilled-local", "survey", "carry", "branches"],
+    [
+        "validity-rk4",
+        "validity-fastest",
+        "validity-local",
+        "refilled-local",
+        "survey",
+        "carry",
+        "branches",
+        "reduce",
+        "threshold",
+    ],
 )
 def test_map_is_bit_equal(tmp_path, name, ranks, threads):
     output = tmp_path / "map.nc"
     # Small tiles give every rank a share, and put each point in another lane than the unbroken run did.
     expect(0, run_command(study_file(name), output, "--tile-points", 7 * ranks, ranks=ranks, threads=threads))
     assert_same_map(output, unbroken_map(name))
+
+
+@pytest.mark.parametrize("route", ["direct", "master"])
+def test_only_rank_0_reads_a_long_file_of_cases(tmp_path, route):
+    (tmp_path / "rigs.csv").write_text(
+        "m3,angle\n" + "".join(f"{1 + i / 1e4},{i / 1e4}\n" for i in range(6000))
+    )
+    cases = STUDIES["reduce"] | {"axes": {"rig": {"file": "rigs.csv"}}, "duration": 1}
+    study = write_study(tmp_path / "study.yaml", cases)
+    expect(0, run_command(study, tmp_path / "alone.nc"))
+    (tmp_path / "rigs.csv").unlink()
+    expect(0, run_command(tmp_path / "alone.nc", tmp_path / "map.nc", "--route", route, ranks=3))
+    assert_same_map(tmp_path / "map.nc", tmp_path / "alone.nc")
 
 
 def test_only_rank_0_needs_a_compiler_or_a_cache(tmp_path):

@@ -19,7 +19,7 @@ def refusal(folder, *shards):
     return printed
 
 
-@pytest.mark.parametrize("name", [SMALL, "survey", "carry", "branches"])
+@pytest.mark.parametrize("name", [SMALL, "survey", "carry", "branches", "reduce"])
 def test_shards_merge_in_any_order(tmp_path, name):
     expect(0, merge_command(tmp_path / "map.nc", *(shard(index, 3, name) for index in (2, 0, 1))))
     assert_same_map(tmp_path / "map.nc", unbroken_map(name))

@@ -76,7 +76,7 @@ def files_in(folder):
 
 def test_the_deb_depends_on_the_libraries_that_it_needs(deb):
     depends = output_of("dpkg-deb", "--field", deb, "Depends")
-    assert [name for name in ("mpi", "libnetcdf", "libhdf5", "libyaml") if name not in depends] == []
+    assert [name for name in ("mpi", "libnetcdf", "libhdf5", "libyaml", "libcsv") if name not in depends] == []
     assert "libisal" in depends or "zlib" in depends
 
 
@@ -98,4 +98,17 @@ def test_the_python_package_installs_whole_and_draws_the_map(source, clone, vali
     output_of(python.with_name("pendsweep-plot"), validity_map, "-o", "map.png", folder=tmp_path)
     coloured = np.ptp(imread(tmp_path / "map.png")[..., :3], axis=-1) > 0.1
     assert coloured.mean() > 0.1
+    # A typed model is compiled by the packaged program, from the source text that it carries.
+    root = validity_map.parent
+    script = f"import pendsweep; pendsweep.plot(pendsweep.run('{root}/usr/share/pendsweep/jobs/kapitza.yaml'), 'typed.png')"
+    output_of(
+        "env",
+        f"PENDSWEEP={root}/usr/bin/pendsweep",
+        f"PENDSWEEP_CACHE={tmp_path}/cache",
+        python,
+        "-c",
+        script,
+        folder=tmp_path,
+    )
+    assert (np.ptp(imread(tmp_path / "typed.png")[..., :3], axis=-1) > 0.1).mean() > 0.1
     assert "usage" in output_of(python.with_name("pendsweep-explore"), "--help").lower()

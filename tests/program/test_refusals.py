@@ -180,9 +180,9 @@ def test_output_of_another_study(tmp_path):
     assert "--overwrite" in refusal(tmp_path, "run", "study.yaml", "--set", "duration=3")
 
 
-def test_map_given_as_a_study(tmp_path):
+def test_map_given_as_a_study_and_as_its_output(tmp_path):
     sweep(CHAIN, folder=tmp_path)
-    assert "study.nc" in refusal(tmp_path, "run", "study.nc", "-o", "other.nc")
+    assert "study.nc is the study itself" in refusal(tmp_path, "run", "study.nc")
 
 
 def test_missing_output_folder(tmp_path):

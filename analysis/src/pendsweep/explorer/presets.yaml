@@ -1,8 +1,8 @@
 # What the simulator offers, as the text of its fields. Start angles are in degrees.
-- title: Published case, 18°
+- title: Released from 18°
   model: chain
   fields: {start.theta: "0, 0, 18"}
-- title: Published case, 45°
+- title: Released from 45°
   model: chain
   fields: {start.theta: "0, 0, 45"}
 - title: Mode 1, all together
