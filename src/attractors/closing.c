@@ -27,12 +27,17 @@ static bool reserve(Closer *closer, int nodes)
            cycle_resize(probe, &closer->tangent, nodes);
 }
 
+Fault vary_to(const System *system, const Variation *variation, double value)
+{
+    for (int i = 0; i < variation->count; i++) variation->point->values[variation->slot + i] = value;
+    if (system->model->follow) system->model->follow(system, variation->point, variation->parameter);
+    return system->model->prepare(system, variation->point);
+}
+
 bool closer_adopt(Closer *closer, Cycle *cycle)
 {
     const System *system = closer->probe.solver->system;
-    const Variation *variation = &closer->variation;
-    for (int i = 0; i < variation->count; i++) variation->point->values[variation->slot + i] = cycle->value;
-    if (variation->point && system->model->prepare(system, variation->point).why) return false;
+    if (closer->variation.point && vary_to(system, &closer->variation, cycle->value).why) return false;
     if (cycle->drive_cycles)
         cycle->period = cycle->drive_cycles * closer->probe.point->coefficient[system->drive_period];
     return true;

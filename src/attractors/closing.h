@@ -6,9 +6,12 @@
  */
 typedef struct {
     Point *point;
-    int slot, count;
+    int parameter, slot, count;
     double span; /* a large change of it */
 } Variation;
+
+/* Gives the parameter this value, and prepares the point anew. */
+Fault vary_to(const System *system, const Variation *variation, double value);
 
 /* One more equation for a change: the sum of these weights times its node 0, its period and its value is 0. */
 typedef struct {

@@ -78,11 +78,10 @@ static Phrase units_of(const char *units, const Measure *measure)
 
 static Phrase allowed_values(const Setting *setting)
 {
-    static const char *const of_model[] = {[COORDINATE_NAMES] = "coordinates",
-                                           [ANGLE_NAMES] = "one of the angles",
-                                           [PART_NAMES] = "one of the parts",
-                                           [POSITION_NAMES] = "a coordinate",
-                                           [PARAMETER_NAMES] = "a real parameter"};
+    static const char *const of_model[] = {
+        [COORDINATE_NAMES] = "coordinates",     [ANGLE_NAMES] = "one of the angles",
+        [PART_NAMES] = "one of the parts",      [POSITION_NAMES] = "a coordinate",
+        [PARAMETER_NAMES] = "a real parameter", [LAW_NAMES] = "a law that `spring` takes"};
     if (setting->words_from) return phrase("%s", of_model[setting->words_from]);
     switch (setting->kind) {
     case WORD: return joined(setting->words, INT_MAX);
@@ -247,7 +246,7 @@ static void print_all(Page *page)
 static bool describe_study(const Arguments *arguments, Error *error)
 {
     const char *path = arguments->operands.values[0];
-    Study *study = study_bind(study_read(path, study_options(&arguments->options[SET], true), error), error);
+    Study *study = load_study(path, study_options(&arguments->options[SET], true), NULL, error);
     if (!study) return false;
     study_tell_warnings(study, &to_terminal);
     Text text = {0};
@@ -292,7 +291,7 @@ static bool describe(const Arguments *arguments, Error *error)
 
 const Command describe_command = {
     .name = "describe",
-    .operands = "[NAME or STUDY]",
+    .operands = "[NAME, STUDY or MAP.nc]",
     .summary = "List models, measures and methods with their options, or print a study's equations.",
     .options = options,
     .least_operands = 0,

@@ -48,8 +48,8 @@ static void announce_stage(const Progress *progress)
     end_progress();
     if (progress->stage == STAGE_CHECKING && large) fputs("checking the saved tiles\n", stderr);
     if (progress->stage == STAGE_COMPUTING)
-        fprintf(stderr, "computing %lld %ss %s%s\n", (long long)progress->total - resumed, progress->thing,
-                describe_team(progress).text,
+        fprintf(stderr, "computing %lld %s%s %s%s\n", (long long)progress->total - resumed, progress->thing,
+                progress->total - resumed == 1 ? "" : "s", describe_team(progress).text,
                 progress->reused ? phrase("; %lld are %s", resumed,
                                           resumed > progress->reused ? "copied or already saved" : "copied")
                                        .text

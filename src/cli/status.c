@@ -94,7 +94,9 @@ static void print_one(const Standing *standing, bool json)
         return;
     }
     printf("%s: %s\n%s: %s\n", standing->path, standing->title, standing->state, progress_of(standing).text);
-    if (standing->shards > 1) printf("shard %d/%d\n", standing->shard, standing->shards);
+    if (standing->shards > 1)
+        printf("shard %d/%d\nthis is one shard of %d; give all their files to see which are missing\n",
+               standing->shard, standing->shards, standing->shards);
 }
 
 /* ---- Several files ---- */
@@ -133,22 +135,33 @@ static bool is_of_one_set(const Standing *a, const Standing *b)
     return !a->problem && !b->problem && a->shards == b->shards && same_text(a->identity, b->identity);
 }
 
+typedef enum { SHARD_MISSING, SHARD_STOPPED, SHARD_IN_HAND } ShardState;
+
 /* Of the set to which `member` belongs: for JSON one by one, and else as ranges that sbatch --array takes. */
-static void list_missing(const Standing *all, int count, const Standing *member, bool json, Text *list,
-                         Arena *arena)
+static void list_shards(ShardState wanted, const Standing *all, int count, const Standing *member, bool json,
+                        Text *list, Arena *arena)
 {
-    bool *is_there = TAKE(arena, bool, member->shards + 1);
-    if (!is_there) return;
-    is_there[member->shards] = true;
-    for (int i = 0; i < count; i++)
-        if (is_of_one_set(&all[i], member)) is_there[all[i].shard] = true;
+    ShardState *state = TAKE(arena, ShardState, member->shards + 1);
+    if (!state) return;
+    state[member->shards] = SHARD_IN_HAND;
+    for (const Standing *one = all; one < all + count; one++)
+        if (is_of_one_set(one, member))
+            state[one->shard] = same_text(one->state, "stopped") ? SHARD_STOPPED : SHARD_IN_HAND;
     for (int shard = 0; shard < member->shards; shard++) {
-        if (is_there[shard]) continue;
+        if (state[shard] != wanted) continue;
         const int first = shard;
-        while (!json && !is_there[shard + 1]) shard++;
+        while (!json && state[shard + 1] == wanted) shard++;
         text_add(list, "%s%d%s", list->length ? "," : "", first,
                  shard > first ? phrase("-%d", shard).text : "");
     }
+}
+
+/* Whether an earlier file is the same shard, as a copy or under another path. */
+static bool is_counted(const Standing *all, const Standing *one)
+{
+    for (const Standing *earlier = all; earlier < one; earlier++)
+        if (is_of_one_set(earlier, one) && earlier->shard == one->shard) return true;
+    return false;
 }
 
 /* Returns whether any shard is missing. */
@@ -162,13 +175,18 @@ static bool print_total(const Standing *all, int count, bool json, Arena *arena)
         if (one->problem) continue;
         if (!first) first = one;
         is_one_set &= is_of_one_set(first, one);
+        if (is_counted(all, one)) continue;
         total.thing = one->thing;
         total.points += one->points;
         total.is_running |= one->is_running;
         for (int status = 0; status < STATUS_COUNT; status++) total.counts[status] += one->counts[status];
     }
     Text missing = {0};
-    if (first && is_one_set) list_missing(all, count, first, json, &missing, arena);
+    Text stopped = {0};
+    if (first && is_one_set) {
+        list_shards(SHARD_MISSING, all, count, first, json, &missing, arena);
+        list_shards(SHARD_STOPPED, all, count, first, json, &stopped, arena);
+    }
     const bool any_is_missing = missing.length;
     total.is_finished &= !any_is_missing;
     if (json) {
@@ -180,7 +198,9 @@ static bool print_total(const Standing *all, int count, bool json, Arena *arena)
             printf("these files are not the shards of one study\n");
         else if (first && first->shards > 1)
             printf("missing shards: %s\n", any_is_missing ? text_of(&missing) : "none");
+        if (stopped.length && first->shards > 1) printf("stopped shards: %s\n", text_of(&stopped));
     }
+    text_free(&stopped);
     text_free(&missing);
     return any_is_missing;
 }

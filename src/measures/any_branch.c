@@ -68,6 +68,51 @@ static const char *own_units(const System *system, Settings given, int variable)
     return variable_of_item(system, MIN((int)setting(given, OF), system->size - 1))->units;
 }
 
+static double *copied(Arena *arena, const double *numbers, int count)
+{
+    double *copy = TAKE(arena, double, count);
+    if (copy) copy_numbers(copy, numbers, count);
+    return copy;
+}
+
+/* A point whose parameters can be changed. */
+static Point copy_of(const System *system, const Point *point, Arena *arena)
+{
+    Point copy = *point;
+    copy.values = copied(arena, point->values, system->value_count);
+    copy.coefficient = copied(arena, point->coefficient, system->coefficients);
+    copy.start = copied(arena, point->start, 2 * system->size);
+    return copy;
+}
+
+static Variation variation_of(const System *system, Settings given, Point *point)
+{
+    const ParameterChoice choice = varied(system, given);
+    const Setting *parameter = &system->model->parameters[choice.parameter];
+    const int slot = system->parameter_slot[choice.parameter] + MAX(choice.body - 1, 0);
+    const double first = point->values[slot];
+    const double span = fmax(fabs(setting(given, TO) - first), 1e-2 * fabs(first));
+    return (Variation){.point = point,
+                       .parameter = choice.parameter,
+                       .slot = slot,
+                       .count = choice.body ? 1 : values_of(parameter, system->bodies),
+                       .span = span > 0 ? span : 1};
+}
+
+/* Parameters may limit each other, as a rod's length limits the place of its spring. */
+static Fault fault_at_end(const System *system, const Point *point, Settings given)
+{
+    Arena arena = {0};
+    Point end = copy_of(system, point, &arena);
+    Fault fault = {0};
+    if (!arena.failed) {
+        const Variation variation = variation_of(system, given, &end);
+        fault = vary_to(system, &variation, setting(given, TO));
+    }
+    arena_free(&arena);
+    return (Fault){.why = fault.why, .options = BIT(TO)};
+}
+
 static Fault check(const System *system, const Point *point, Settings given)
 {
     const ParameterChoice choice = varied(system, given);
@@ -89,7 +134,8 @@ static Fault check(const System *system, const Point *point, Settings given)
             return (Fault){.why = "the bodies' values of the varied parameter differ; make them equal, or vary "
                                   "one body's, as in torque2",
                            .parameters = BIT(choice.parameter)};
-    return needs_orbits(system, point, given);
+    const Fault at_end = system->model->follow ? fault_at_end(system, point, given) : (Fault){0};
+    return at_end.why ? at_end : needs_orbits(system, point, given);
 }
 
 /* One point's branches, and the room that they were found in. */
@@ -201,25 +247,15 @@ static Status find_first_orbit(Search *search, Settings given, Cycle *orbit)
     return is_found ? STATUS_OK : STATUS_NO_ORBIT;
 }
 
-static double *copied(Arena *arena, const double *numbers, int count)
-{
-    double *copy = TAKE(arena, double, count);
-    if (copy) copy_numbers(copy, numbers, count);
-    return copy;
-}
-
 /* The caller frees the search's arena. */
 static void search_point(Search *search, const Batch *batch, Point *point, bool takes_notes)
 {
     const System *system = batch->solver->system;
     const Settings given = options_of(batch->slots, point);
-    const ParameterChoice choice = varied(system, given);
     const int shown = place_of_item(system, (int)setting(given, OF));
-    *search = (Search){.point = point, .varied = *point, .coordinate = shown % system->size};
+    *search = (Search){.point = point, .coordinate = shown % system->size};
     report_begin(&search->report, batch, variables);
-    search->varied.values = copied(&search->arena, point->values, system->value_count);
-    search->varied.coefficient = copied(&search->arena, point->coefficient, system->coefficients);
-    search->varied.start = copied(&search->arena, point->start, 2 * system->size);
+    search->varied = copy_of(system, point, &search->arena);
 
     Family *family = &search->family;
     family->doublings = (int)setting(given, DOUBLINGS);
@@ -234,12 +270,8 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
     closer_create(closer, batch->solver, &search->arena);
     if (search->arena.failed) return;
 
-    const int slot = system->parameter_slot[choice.parameter] + MAX(choice.body - 1, 0);
-    const int count = choice.body ? 1 : values_of(&system->model->parameters[choice.parameter], system->bodies);
-    Cycle first = {.value = point->values[slot]};
-    const double span = fmax(fabs(setting(given, TO) - first.value), 1e-2 * fabs(first.value));
-    closer->variation =
-        (Variation){.point = &search->varied, .slot = slot, .count = count, .span = span > 0 ? span : 1};
+    closer->variation = variation_of(system, given, &search->varied);
+    Cycle first = {.value = point->values[closer->variation.slot]};
     const double tolerance =
         point->tolerance > 0 ? clamp(point->tolerance / 1e3, 1e-13, LOOSEST_TOLERANCE) : LOOSEST_TOLERANCE;
     const Stepping stepping = plan_stepping(batch->solver, point, point->start, setting(given, MAX_TIME), 0);

@@ -98,9 +98,9 @@ static Fault begin_at_start(const System *system, Point *point, int lengths)
     for (int i = 0; n > 1 && i < lengths; i++) {
         const double length = setting_list(given, CHAIN_LENGTH)[i];
         if (setting(given, CHAIN_A) <= length) continue;
-        why = phrase("the spring would sit beyond the end of rod %d, as a is %g and that rod's length is %g; a "
+        why = phrase("the spring would sit beyond the end of rod %d, as a is %s and that rod's length is %s; a "
                      "must not exceed any length",
-                     i + 1, setting(given, CHAIN_A), length);
+                     i + 1, exact_number(setting(given, CHAIN_A)).text, exact_number(length).text);
         return (Fault){.why = why.text, .parameters = BIT(CHAIN_A) | BIT(CHAIN_LENGTH)};
     }
     return (Fault){0};
@@ -130,6 +130,14 @@ static Fault prepare_rig(const System *system, Point *point)
         own[WEIGHT] = sqrt(inertia(given, i) / inertia(given, 0));
     }
     return begin_at_start(system, point, n);
+}
+
+/* A rod is 2 a long unless the study says otherwise. */
+static void follow(const System *system, Point *point, int parameter)
+{
+    if (parameter != CHAIN_A || !(system->left_out & BIT(CHAIN_LENGTH))) return;
+    double *length = point->values + system->parameter_slot[CHAIN_LENGTH];
+    for (int i = 0; i < system->bodies; i++) length[i] = 2 * setting(parameters_of(system, point), CHAIN_A);
 }
 
 static double relative_inertia(const Point *point, int i)
@@ -293,6 +301,7 @@ DECLARE_KERNELS(ModelKernels, rig_kernels);
     .laws = law_names,                                                                                         \
     .shape = shape,                                                                                            \
     .why_idle = why_idle,                                                                                      \
+    .follow = follow,                                                                                          \
     .show_state = show_state_as_is,                                                                            \
     .energy = energy,                                                                                          \
     .define_names = define_names,                                                                              \

@@ -72,7 +72,10 @@ static bool load_column(int file, const char *path, Axis *column, Arena *arena, 
         !nc_get_vara_double(file, id, &(size_t){0}, &(size_t){(size_t)column->count}, values) &&
         checksum_of_column(column) == column->checksum;
     return is_sound ||
-           REFUSE(error, "the values of %s in %s are damaged or have been altered", column->name, path);
+           REFUSE(error,
+                  "the values of %s in %s are not those that the study describes: either the file is damaged, "
+                  "or the `count` or `stored` of its cases has been changed, which only a new CSV file can do",
+                  column->name, path);
 }
 
 bool map_load_cases(const char *path, Study *study, Error *error)

@@ -29,7 +29,6 @@ typedef struct {
     void *context;
     char separator;
     bool follows_return, is_over, is_too_wide;
-    int cells; /* so far in this row */
     CsvRow row;
     char bytes[1 << 14];
 } Splitter;
@@ -55,35 +54,49 @@ static void trim(const char **text, size_t *length)
     }
 }
 
+/* Between blanks, "k [N m-1]" is one cell. */
+static bool joins_units(CsvRow *row, const char *text, size_t length)
+{
+    char *last = row->cells[row->width - 1];
+    const char *opening = strpbrk(last, "[(");
+    const bool is_open = opening && !strpbrk(opening, "])");
+    if (!is_open && *text != '[' && *text != '(') return false;
+    const size_t used = strlen(last);
+    snprintf(last + used, LONGEST_CELL + 1 - used, " %.*s", (int)length, text);
+    return true;
+}
+
 static void end_cell(void *bytes, size_t length, void *context)
 {
     Splitter *splitter = context;
     const char *text = length ? bytes : "";
     splitter->row.line += count_breaks(text, length);
     trim(&text, &length);
-    const bool opens_comment = length == 1 && *text == '#' && !splitter->cells; /* as before NumPy's header */
+    const bool opens_comment =
+        length == 1 && *text == '#' && !splitter->row.width; /* as before NumPy's header */
     if ((!length || opens_comment) && splitter->separator == ' ') return;
-    splitter->is_too_wide |= length && splitter->cells == MAX_CELLS;
-    if (splitter->cells == MAX_CELLS) return;
-    char *cell = splitter->row.cells[splitter->cells++];
+    if (splitter->separator == ' ' && splitter->row.width && joins_units(&splitter->row, text, length)) return;
+    splitter->is_too_wide |= length && splitter->row.width == MAX_CELLS;
+    if (splitter->row.width == MAX_CELLS) return;
+    char *cell = splitter->row.cells[splitter->row.width++];
     const size_t kept = MIN(length, LONGEST_CELL);
     memcpy(cell, text, kept);
     cell[kept] = 0;
     if (kept < length) memset(cell + kept - 3, '.', 3);
-    if (length) splitter->row.count = splitter->cells;
+    if (length) splitter->row.count = splitter->row.width;
 }
 
 static void end_row(int terminator, void *context)
 {
     Splitter *splitter = context;
-    const bool is_same_break = terminator == '\n' && splitter->follows_return && !splitter->cells;
+    const bool is_same_break = terminator == '\n' && splitter->follows_return && !splitter->row.width;
     splitter->follows_return = terminator == '\r';
     splitter->is_over |= splitter->is_too_wide;
     if (splitter->row.count && !splitter->is_over)
         splitter->is_over = !splitter->visit(splitter->context, &splitter->row);
     splitter->row.line += !is_same_break && !splitter->is_over;
     splitter->row.count = 0;
-    splitter->cells = 0;
+    splitter->row.width = 0;
 }
 
 static bool split_file(Splitter *splitter, struct csv_parser *parser, FILE *file, const char *path,

@@ -7,6 +7,7 @@ enum { MAX_CELLS = 1024, LONGEST_CELL = 127 };
 typedef struct {
     int line;                                /* on which it ends */
     int count;                               /* without the empty cells at its end */
+    int width;                               /* with them */
     char cells[MAX_CELLS][LONGEST_CELL + 1]; /* a longer one ends in "..." */
 } CsvRow;
 

@@ -178,6 +178,7 @@ static bool find_unequal_parameters(Reader *reader)
     bool failed = false;
     for (int i = 0; !study->typed && i < reader->parameters.count; i++) {
         const Entry *entry = &reader->parameters.entries[i];
+        if (!entry->node && entry->axis < 0) study->system.left_out |= BIT(i);
         for (int body = 1; body < entry->item_count; body++) {
             Text prints[2] = {{0}};
             expression_fingerprint(&entry->items[0].expression, &prints[0]);

@@ -27,6 +27,17 @@ typedef struct {
     Phrase name, units;
 } Heading;
 
+/* Whether the bracket with which the text begins is closed by its last character, and not before. */
+static bool closes_at_end(const char *text)
+{
+    int depth = 0;
+    do {
+        depth += (*text == '[' || *text == '(') - (*text == ']' || *text == ')');
+        text++;
+    } while (depth && *text);
+    return !depth && !*text;
+}
+
 /* Takes "m3 [kg]" and "m3 (kg)" apart.  NumPy puts a # before its header, and pandas calls an index that has
  * been saved twice "Unnamed: 0". */
 static Heading heading_of(const char *cell)
@@ -35,7 +46,7 @@ static Heading heading_of(const char *cell)
     if (strncmp(cell, "Unnamed: ", strlen("Unnamed: ")) == 0) cell = "";
     const int length = (int)strlen(cell);
     int opening = (int)strcspn(cell, "[(");
-    if (!opening || opening == length || !strchr("])", cell[length - 1]))
+    if (!opening || opening == length || !closes_at_end(cell + opening))
         return (Heading){.name = phrase("%s", cell)};
     const Phrase units = phrase("%.*s", length - opening - 2, cell + opening + 1);
     while (cell[opening - 1] == ' ') opening--;
@@ -103,12 +114,14 @@ typedef struct {
 
 typedef struct {
     Sheet *sheet;
+    const SheetRequest *request;
     const char *path;
     const char *const *wanted;
     Header header;
     Arena *arena;
     Error *error;
     bool failed;
+    bool follows_names;     /* above the header: the row before named a column that could be meant */
     int cells;              /* of the header */
     int place[MAX_COLUMNS]; /* of each column among them */
     bool is_named[MAX_CELLS];
@@ -213,6 +226,9 @@ static bool read_numbers(Reading *reading, const CsvRow *row)
         if (reading->rows < reading->room) sheet->values[column][reading->rows] = value;
         note_marks(reading, row, cell);
     }
+    if (row->width < reading->cells) /* which of its cells is missing cannot be told */
+        return REFUSE_ROW("the row is too short: it has %d cells, and the header %d", row->width,
+                          reading->cells);
     reading->rows++;
     return true;
 }
@@ -220,8 +236,16 @@ static bool read_numbers(Reading *reading, const CsvRow *row)
 static bool check_title(Reading *reading, const CsvRow *row)
 {
     int numbers = 0;
-    for (int i = 0; i < row->count; i++) numbers += parse_number(row->cells[i], &(double){0});
-    return numbers < row->count ||
+    bool has_name = false;
+    for (int i = 0; i < row->count; i++) {
+        const Phrase name = heading_of(row->cells[i]).name;
+        numbers += parse_number(row->cells[i], &(double){0});
+        has_name |=
+            is_identifier(name.text) && reading->request->is_known(reading->request->context, name.text);
+    }
+    const bool is_a_case = numbers == row->count || (numbers && reading->follows_names);
+    reading->follows_names = has_name && !numbers;
+    return !is_a_case ||
            REFUSE_ROW("these numbers stand above the names, which are in line %d; keep one table in the file",
                       reading->header.line);
 }
@@ -265,7 +289,12 @@ bool sheet_read(Sheet *sheet, const SheetRequest *request, Arena *arena, Error *
 {
     const char *path = request->path;
     *sheet = (Sheet){0};
-    Reading reading = {.sheet = sheet, .path = path, .wanted = request->wanted, .arena = arena, .error = error};
+    Reading reading = {.sheet = sheet,
+                       .request = request,
+                       .path = path,
+                       .wanted = request->wanted,
+                       .arena = arena,
+                       .error = error};
     if (!find_header(request, &reading.header, error) || !read_rows(&reading) || !check_decimal_marks(&reading))
         return false;
     sheet->header_line = reading.header.line;

@@ -93,7 +93,8 @@ static void warn_of_parameters_left_behind(Reader *reader, const Section *option
         for (const Entry *other = reader->parameters.entries;
              other < reader->parameters.entries + reader->parameters.count; other++)
             for (int i = 0; i < other->item_count; i++)
-                if (!same_text(other->setting->name, varied) && mentions(other->items[i].text, varied))
+                if (other->node && !same_text(other->setting->name, varied) &&
+                    mentions(other->items[i].text, varied))
                     warn_at(reader, other->place,
                             "%s is written in terms of %s, but keeps its first value along the branch%s",
                             other->setting->name, varied,

@@ -15,8 +15,9 @@ typedef struct System {
     int parameter_slot[MAX_SETTINGS], start_slot[MAX_SETTINGS]; /* in Point.values */
     int value_count;                                            /* the length of that */
     int bodies;
-    int size;         /* the number of velocities; a state holds as many positions before them */
-    unsigned unequal; /* a bit for each parameter whose value may differ from body to body */
+    int size;          /* the number of velocities; a state holds as many positions before them */
+    unsigned left_out; /* a bit for each parameter that has its default */
+    unsigned unequal;  /* a bit for each parameter whose value may differ from body to body */
 
     /* Filled in by Model.shape, when the study is bound: */
     int coefficients;
@@ -108,6 +109,8 @@ struct Model {
     unsigned drag_parameters;
     /* Optional: why a parameter plays no part in this system, or NULL. */
     const char *(*why_idle)(const System *system, int parameter);
+    /* Optional: a branch has moved this parameter, so the defaults that depend on it are set again. */
+    void (*follow)(const System *system, Point *point, int parameter);
     Scales (*scales)(const System *system, const Point *point);
     void (*show_state)(const System *system, const Point *point, const double *state, double *shown);
     /* Optional, if the origin of the coordinates moves with the parameters: adds it `sign` times. */

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from program_runs import assert_close, sweep
+from program_runs import assert_close, pendsweep, save, sweep
 from scipy_models import pair_rates, solve, with_tangent
 from typed_models import PAIR
 
@@ -132,3 +132,27 @@ def test_steps_do_not_fall_in_with_the_swing_of_a_stiff_spring():
     doublings = result["event_period"][result["event_kind"] == "period_doubling"]
     assert ((doublings > 29.3) & (doublings < 29.5)).any()
     assert ((doublings > 29.5) & (doublings < 29.7)).any()
+
+
+TURNING = {"model": "chain", "parameters": {"n": 2, "damping": 3, "torque": 60}, "start": {"omega": 15}}
+
+
+@pytest.mark.parametrize("rods", [{}, {"length": 3}], ids=str)
+def test_rods_follow_the_spring_only_if_their_length_is_left_out(rods):
+    """The two turn as one pendulum, whose period scipy finds."""
+    study = TURNING | {"parameters": TURNING["parameters"] | rods}
+    result = sweep(study | {"measure": {"branch": {"vary": "a", "to": 1.7}}})
+    length, period = rods.get("length", 3.4), result["event_period"][kinds(result).index("end")]
+
+    def rates(x):
+        return [x[1], (60 - 3 * x[1]) / length**2 - 9.80665 / length * np.sin(x[0])]
+
+    settled = solve(rates, [0, 20], 120).y[:, -1]
+    assert_close(solve(rates, settled, period).y[:, -1] - settled, [2 * np.pi, 0], 1e-6)
+
+
+def test_a_branch_that_would_pass_the_rods_end_is_refused(tmp_path):
+    study = TURNING | {"parameters": TURNING["parameters"] | {"length": 3}}
+    done = pendsweep("run", save(study | {"measure": {"branch": {"vary": "a", "to": 3.5}}}, tmp_path))
+    assert done.returncode == 2
+    assert "beyond the end of rod 1" in done.stderr

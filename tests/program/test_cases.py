@@ -84,6 +84,32 @@ def test_a_single_column(text, tmp_path):
     assert Map(tmp_path / "study.nc")["m3"].tolist() == [1.02, 0.97]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "k [N m-1] m3 [kg] a (m)\n3.1 2 1.5\n3.4 3 1.4\n",
+        "m3 (kg),rod length (m)\n2,2\n3,5\n",
+        "m3,note\n2,\n3,bent\n",
+    ],
+)
+def test_a_chosen_column_is_that_of_its_heading(text, tmp_path):
+    assert run_with_file(text, tmp_path, columns=["m3"]).returncode == 0
+    assert Map(tmp_path / "study.nc")["m3"].tolist() == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("k,m3,a\n3.1,1.02,1.5\n0.97,1.4\n", "rigs.csv:3: the row is too short"),
+        ("name,m3\nA,1\nB,2\n\nname,m3,k\nC,3,1\n", "rigs.csv:2: these numbers stand above the names"),
+    ],
+)
+def test_choosing_columns_hides_no_fault(text, message, tmp_path):
+    done = run_with_file(text, tmp_path, columns=["m3"])
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
 def test_columns_leaves_others_out(clean_map, tmp_path):
     text = 'serial no.,m3,note,k\nA7,1.02,"two\nlines",3.1\nB2,0.97,,3.4\nC,1.3,x,-2.25\n'
     assert run_with_file(text, tmp_path, columns=["m3", "k"]).returncode == 0

@@ -153,6 +153,14 @@ def test_status_of_an_array(tmp_path):
         4,
     )
     assert pendsweep("status", "s0.nc", "study.yaml", folder=tmp_path).returncode == 2
+    assert "total: 2 of 2 points" in succeed("status", "s0.nc", "./s0.nc", folder=tmp_path).stdout
+    assert "one shard of 6" in succeed("status", "s0.nc", folder=tmp_path).stdout
+
+
+def test_describe_prints_the_study_of_a_map(tmp_path):
+    make(survey(), "map.nc", tmp_path)
+    described = [succeed("describe", name, folder=tmp_path).stdout for name in ("map.nc", "study.yaml")]
+    assert described[0] == described[1]
 
 
 PAIR = {"model": "pair", "axes": {"I": [0.3, 0.8]}, "parameters": {"Ic": 0.05}, "start": {"omega": 3}}

@@ -1,4 +1,4 @@
-"""Figures printed in the literature, to their last digit, and results known in closed form."""
+"""Figures known from independent computations, to their last digit, and results known in closed form."""
 
 import numpy as np
 import pytest

@@ -73,17 +73,19 @@ def plot(
             raise PendsweepError("this is a trace, and only maps can be subtracted")
         else:
             page = _trace_page(data, names, at or {}, style)
-        figure = compose(page, _title_of(data) if title is None else title or None, frame, size)
+        figure = compose(page, _title_of(data, size) if title is None else title or None, frame, size)
     if output is not None:
         is_for_screen = size is None and Path(output).suffix.lower() == ".png"
         _save(figure, Path(output), dpi or (SCREEN_DPI if is_for_screen else PRINT_DPI))
     return figure
 
 
-def _title_of(data: xr.Dataset) -> str:
-    """A study without a title is named after its model and measures."""
+def _title_of(data: xr.Dataset, size: Size | None) -> str:
+    """A study without a title is named after its model and measures, but not in a figure sized for print."""
     title = str(data.attrs.get("title", ""))
-    return title.replace("_", " ") if title.startswith(f"{data.attrs.get('model')}: ") else title
+    if not title.startswith(f"{data.attrs.get('model')}: "):
+        return title
+    return "" if size else title.removeprefix("typed: ").replace("_", " ")
 
 
 def _check_choice(option: str, given: str | None, choices: Sequence[str]) -> None:
