@@ -7,7 +7,7 @@ import numpy as np
 from bench_scale import all_points_succeeded, cheap_study, map_bits
 from cluster_jobs import expect, run_command
 from cluster_maps import axis, write_study
-from measuring import LONGEST_RUN_SECONDS, cpu_seconds, finished_run, scratch_folder, whole_and_fixed_seconds
+from measuring import LONGEST_RUN_SECONDS, cpu_seconds, finished_run, scratch_folder
 from tables import Table
 from workloads import W1, fastest
 
@@ -39,12 +39,13 @@ def walks(options):
     table = Table(
         "Thresholds and summaries",
         ["study", "whole command, s", "against the plain map", "against its computing"],
-        f"W1's chain at {lines} spring constants and 64 amplitudes, with `fastest` at 1e-06.",
+        f"W1's chain at {lines} spring constants and 64 amplitudes, with `fastest` at 1e-06. "
+        "Its computing is a run with `--no-finish`.",
     )
     plain = W1.study(1, fastest(1e-6)) | {
         "axes": {"k": axis(0.5, 10, lines), "amplitude": axis(1, 60, 64, units="deg")}
     }
-    whole, fixed = whole_and_fixed_seconds(plain, repeats)
+    whole, computing = cpu_seconds(plain, repeats), cpu_seconds(plain, repeats, "--no-finish")
 
     def threshold(level):
         return {"threshold": {"along": "amplitude", "where": f"err_max > {level}", "within": 1e-6}}
@@ -57,7 +58,7 @@ def walks(options):
     }
     for name, more in studies.items():
         seconds = cpu_seconds(plain | more, repeats) if more else whole
-        table.add(name, seconds, f"{seconds / whole:.2f}x", f"{seconds / (whole - fixed):.2f}x")
+        table.add(name, seconds, f"{seconds / whole:.2f}x", f"{seconds / computing:.2f}x")
     yield table
 
 

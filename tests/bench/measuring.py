@@ -55,10 +55,10 @@ def finished_run(study, *options, **layout):
         yield Run(children_cpu_seconds() - cpu, time.monotonic() - wall, output)
 
 
-def cpu_seconds(study, repeats):
+def cpu_seconds(study, repeats, *options):
     times = []
     for _ in range(repeats):
-        with finished_run(study) as run:
+        with finished_run(study, *options) as run:
             times.append(run.cpu_seconds)
     return min(times)
 

@@ -100,7 +100,8 @@ def test_the_python_package_installs_whole_and_draws_the_map(source, clone, vali
     assert coloured.mean() > 0.1
     # A typed model is compiled by the packaged program, from the source text that it carries.
     root = validity_map.parent
-    script = f"import pendsweep; pendsweep.plot(pendsweep.run('{root}/usr/share/pendsweep/jobs/kapitza.yaml'), 'typed.png')"
+    study = root / "usr/share/pendsweep/jobs/kapitza.yaml"
+    script = f"import pendsweep; pendsweep.plot(pendsweep.run('{study}'), 'typed.png')"
     output_of(
         "env",
         f"PENDSWEEP={root}/usr/bin/pendsweep",

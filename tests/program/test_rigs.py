@@ -1,4 +1,4 @@
-"""Chains of unequal pendulums, against SciPy and closed forms. The reference cases cover each measure once more."""
+"""Chains of unequal pendulums, against SciPy and closed forms."""
 
 import numpy as np
 import pytest

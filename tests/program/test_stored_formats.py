@@ -152,3 +152,22 @@ def test_work_of_a_later_release_is_refused_and_kept(folder, attribute):
     process = pendsweep("run", "study.yaml", "-o", "stopped.nc", folder=folder)
     assert (process.returncode, "from a later release" in process.stderr) == (2, True)
     assert work.read_bytes() == before
+
+
+@pytest.mark.parametrize("stored", ["2/cases"], indirect=True)
+@on_each_instruction_set
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("run", "study.yaml", "-o", "new.nc"),
+        ("run", "map.nc", "-o", "new.nc"),
+        ("run", "study.yaml", "-o", "stopped.nc"),
+        ("merge", "-o", "new.nc", "study.0-of-2.nc", "study.1-of-2.nc"),
+    ],
+    ids=" ".join,
+)
+def test_cases_draws_and_partial_summaries_keep_their_meaning(stored, folder, command, isa):
+    if "study.yaml" not in command:
+        (folder / "rigs.csv").unlink()
+    succeed(*command, folder=folder, isa=isa)
+    assert_like_the_map_in(stored, Map(folder / command[command.index("-o") + 1]))

@@ -85,9 +85,8 @@ def _print_contents(file: str) -> None:
             if name in data.dims:
                 print(f"{name}: {values.size} values from {values[0].item():g} to {values[-1].item():g}")
             else:
-                print(
-                    f"{name}: for each {values.dims[0]}, from {values.min().item():g} to {values.max().item():g}"
-                )
+                least, most = values.min().item(), values.max().item()
+                print(f"{name}: for each {values.dims[0]}, from {least:g} to {most:g}")
         for name in Slice.of(data).variables if is_map(data) else data.data_vars:
             units = data[name].attrs.get("units", "1")
             meaning = data[name].attrs.get("long_name", "") + ("" if units == "1" else f" ({units})")

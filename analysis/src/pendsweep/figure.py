@@ -125,7 +125,8 @@ def _checked_range(name: str, ends: Sequence[float] | None) -> tuple[float, floa
 def _trace_page(data: xr.Dataset, names: list[str], at: At, style: Style) -> Page:
     if style.kind or any(name != "time" or not is_range(wanted) for name, wanted in at.items()):
         raise PendsweepError(
-            "a trace has no axes to slice or arrange; it takes a window such as --at time=10:20, and -v, -x and -y for columns"
+            "a trace has no axes to slice or arrange; it takes a window such as --at time=10:20, "
+            "and -v, -x and -y for columns"
         )
     if names and (style.x or style.y):
         raise PendsweepError("choose a trace's columns either with -v, or with -x and -y")

@@ -59,7 +59,7 @@ def plan(study: Study, *, settings: Mapping[str, Any] | None = None) -> dict[str
 
 
 def status(files: PathLike | Sequence[PathLike]) -> dict[str, Any]:
-    """The progress of one map, or of several such as the shards of an array, as `pendsweep status --json` gives it."""
+    """The progress of one map, or of several shards, as `pendsweep status --json` gives it."""
     return dict(json.loads(_call(["status", "--json", *_paths(files)])))
 
 

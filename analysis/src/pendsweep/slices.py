@@ -125,7 +125,7 @@ class Slice:
         return "minus" in self.data.attrs
 
     def summaries_of(self, name: str) -> list[str]:
-        """What stands for a variable in this map: itself or, after `reduce`, its mean or its words' fractions."""
+        """What stands for a variable in this map: itself or, after `reduce`, its mean or fractions."""
         if name in self.variables or not self.reduced_axis:
             return [name]
         meant = re.compile(rf"{re.escape(name)}_mean|{re.escape(name)}_\w+_fraction")

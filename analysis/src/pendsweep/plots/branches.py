@@ -64,10 +64,13 @@ def _height_name(view: Slice, height: str, stretches: list[Stretch]) -> str:
     return "period" if height == "branch_period" and not runs else HEIGHT_NAMES[height]
 
 
-def _varied_label(view: Slice) -> str:
+def varied_label(view: Slice) -> str:
     varied = view.option("branch", "vary") or "I"
     is_torque = varied == "I" and view.study.get("model") == "pair"
-    return value_label(view.data["branch_value"], "mean torque, I" if is_torque else symbol(varied))
+    return value_label(
+        view.data["branch_value" if "branch_value" in view.data else "event_value"],
+        "mean torque, I" if is_torque else symbol(varied),
+    )
 
 
 def diagram_panel(view: Slice, variable: str, style: Style, place: str) -> Panel:
@@ -158,7 +161,7 @@ def _draw_diagram(
     if (status := int(view.status)) != OK:
         note, colour = marks.status_name(view, status), "#b00020"
         axes.text(0.98, 0.97, note, color=colour, ha="right", va="top", transform=axes.transAxes)
-    axes.set_xlabel(_varied_label(view))
+    axes.set_xlabel(varied_label(view))
     axes.set_ylabel(_height_name(view, height, stretches))
     apply_value_style(axes, style, log=height == "branch_floquet_max")
     return key
@@ -171,7 +174,7 @@ def _draw_surface(view: Slice, axis: str, height: str, sections: list[list[Stret
         for stretch in stretches:
             depths = np.full(stretch.values.size, depth)
             axes.plot(stretch.values, depths, stretch.heights, linewidth=0.8, color=colours[stretch.stable])
-    varied = _varied_label(view)
+    varied = varied_label(view)
     label_space(
         axes, varied, value_label(view.data[axis]), _height_name(view, height, list(itertools.chain(*sections)))
     )

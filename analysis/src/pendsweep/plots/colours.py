@@ -29,7 +29,7 @@ STATUS_COLOURS = {
 WORD_COLOURS = {
     "chaotic": "#000000",
     "uncoupled": "#009e73",
-    "undecided": "#cc79a7",
+    "undecided": "#f3e3b5",
     "quasiperiodic": "#56b4e9",
     "agree": "#c6dbef",
     "disagree": "#d55e00",

@@ -182,6 +182,16 @@ def _colour_by_class(image: Image, scale: Classes, axes: Axes) -> Array:
     return colours
 
 
+def _show_both_signs(bar: Axes) -> None:
+    """Each sign keeps half of the bar if one would otherwise be too thin to see."""
+    low, high = bar.get_ylim()
+    if min(-low, high) > 0.05 * (high - low):
+        bar.set_yscale("linear")
+    else:
+        ticks = [low, 0, high / 2, high] if high > -low else [low, low / 2, 0, high]
+        bar.set_yticks(ticks, [f"{tick:.2g}".replace("-", "\N{MINUS SIGN}") for tick in ticks])
+
+
 def _colour_by_gradient(image: Image, scale: Gradient, style: Style, axes: Axes) -> Array:
     shading = ScalarMappable(scale.norm, scale.colours)
     if image.finite.size:
@@ -189,7 +199,7 @@ def _colour_by_gradient(image: Image, scale: Gradient, style: Style, axes: Axes)
         bar = axes.figure.colorbar(shading, cax=axes.inset_axes((1.03, 0, 0.045, 1)), extend=scale.extend)
         bar.set_label(style.label or value_label(image.view.data[image.variable]))
         if isinstance(scale.norm, TwoSlopeNorm):
-            bar.ax.set_yscale("linear")
+            _show_both_signs(bar.ax)
         elif isinstance(scale.norm, LogNorm):
             plain_log_ticks(bar.ax.yaxis, *bar.ax.get_ylim())
     return np.asarray(scale.colours(scale.norm(np.nan_to_num(image.values).ravel()))).reshape(

@@ -71,7 +71,7 @@ class Chart:
 
 
 def line_panels(view: Slice, variable: str, x: str, style: Style, place: str = "") -> list[Panel]:
-    """Colour can tell only one thing, so bodies that differ get a panel each if there is a family of lines too."""
+    """Colour can tell only one thing, so with a family of lines, bodies that differ get a panel each."""
     columns = view.columns(x)
     across = style.x if style.x in columns else columns[0] if len(columns) == 1 and not style.x else x
     chart = Chart(view, variable, x, across or x, style, {})

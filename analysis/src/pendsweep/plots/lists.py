@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pendsweep.plots import marks
+from pendsweep.plots.branches import varied_label
 from pendsweep.plots.colours import PALETTE, word_classes
 from pendsweep.plots.panel import (
     Axes3D,
@@ -22,7 +23,6 @@ from pendsweep.plots.panel import (
     meaning_of,
     value_label,
 )
-from pendsweep.plots.words import symbol
 from pendsweep.slices import Array, Slice, words_of
 
 KIND_OF_ENTRY = {
@@ -102,8 +102,7 @@ def _read_cloud(view: Slice, variable: str, axes: list[str]) -> Cloud:
 
 
 def _label(view: Slice, variable: str) -> str:
-    name = symbol(view.option("branch", "vary") or "I") if variable == "event_value" else None
-    return value_label(view.data[variable], name)
+    return varied_label(view) if variable == "event_value" else value_label(view.data[variable])
 
 
 def _draw_in_plane(view: Slice, variable: str, names: list[str], cloud: Cloud, style: Style, axes: Axes) -> Key:

@@ -7,7 +7,7 @@ from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from pendsweep.plots.colours import NO_VALUE, status_colour
+from pendsweep.plots.colours import NO_VALUE, WORD_COLOURS, status_colour
 from pendsweep.plots.panel import Key
 from pendsweep.slices import OK, PENDING, Array, Slice, words_of
 
@@ -22,7 +22,7 @@ NO_THRESHOLD = {
     "never": ("the condition never holds", NO_VALUE),
     "at_start": ("the condition holds from the start", "#f3e3b5"),
 }
-NO_ORBIT = {"chaotic": "#000000", "undecided": "#f3e3b5"}
+NO_ORBIT = {word: WORD_COLOURS[word] for word in ("chaotic", "undecided")}
 
 
 def relative_tolerance(view: Slice) -> float | None:
@@ -116,6 +116,8 @@ def reasons_for_gaps(view: Slice, variable: str, own: dict[str, int], axes: tupl
         label = "no value in one map or both"
     elif variable in ("t_valid_rel", "t_valid_abs") and not view.threshold:
         label = "valid throughout"
+    elif view.data[variable].attrs.get("long_name", "").startswith("first time that") and not view.threshold:
+        label = "not within the duration"
     reasons.append(Reason(label, NO_VALUE, unexplained))
     for number in sorted(set(np.unique(status).tolist()) - {OK}):
         reasons.append(Reason(status_name(view, number), status_colour_of(view, number), status == number))

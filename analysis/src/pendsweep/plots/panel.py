@@ -80,7 +80,7 @@ def value_label(variable: xr.DataArray, name: str | None = None) -> str:
 def axis_label(variable: xr.DataArray) -> str:
     """Its meaning, and its name too if that is a symbol."""
     meaning, name = meaning_of(variable), symbol(str(variable.name))
-    if len(meaning) > 44:
+    if len(meaning) > 44 or variable.attrs.get("long_name", variable.name) == variable.name:
         return value_label(variable, name)
     if meaning == "case number":
         return value_label(variable, f"{name} number")
@@ -150,8 +150,10 @@ def label_grid(axes: Axes, view: Slice, x: str, y: str | None = None) -> None:
 def label_space(axes: Axes3D, x: str, y: str, z: str) -> None:
     axes.set(xlabel=x, ylabel=y, zlabel=z)
     axes.tick_params(labelsize="small", pad=0)
-    axes.locator_params(nbins=5)
-    axes.set_box_aspect(None, zoom=0.95)  # or the layout cuts off the labels
+    axes.locator_params(nbins=4)
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+        axis.labelpad = -2
+    axes.set_box_aspect(None, zoom=0.88)  # or the layout cuts off the labels
 
 
 def apply_value_style(axes: Axes, style: Style, log: bool = False) -> None:

@@ -64,7 +64,8 @@ def trace_page(data: xr.Dataset, variables: Sequence[str], style: Style) -> Page
     if style.x or style.y:
         return pair_page(trace.data, style, lambda column: trace.label(column, column))
     if variables:
-        return Page([_time_panel(trace, name, style) for name in variables])
+        overlaid = {name + trace.compared for name in variables if trace.compared}
+        return Page([_time_panel(trace, name, style) for name in variables if name not in overlaid])
     elastic = bool(trace.columns("x"))
     shown = ("x", "r", "x_diff", "y_diff", "energy") if elastic else ("theta", "theta_diff", "energy")
     if not trace.compared and not elastic:
@@ -85,31 +86,28 @@ def _time_panel(trace: Trace, quantity: str, style: Style) -> Panel:
     return Panel(title, partial(_draw_bodies_as_rows if many else _draw_against_time, trace, quantity, style))
 
 
-def _legend_below(axes: Axes) -> None:
-    axes.legend(
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        borderaxespad=3.8,
-        ncols=4,
-        fontsize="small",
-        frameon=False,
-        columnspacing=1,
-    )
+def _name_and_colour(trace: Trace, column: str) -> tuple[str, str]:
+    """A body has one colour in all panels, so that one key serves them."""
+    if body := re.search(r"\d+", column):
+        is_last_of_many = int(body[0]) > len(PALETTE) and f"theta{int(body[0]) + 1}" not in trace.names
+        return f"body {body[0]}", PALETTE[1 if is_last_of_many else (int(body[0]) - 1) % len(PALETTE)]
+    return "total" if column == "energy" else in_words(column), "black"
 
 
 def _draw_against_time(trace: Trace, quantity: str, style: Style, axes: Axes) -> Key:
     key: Key = []
+    compared: Key = []
     time, columns = trace.data["time"], trace.columns(quantity)
-    for column, colour in zip(columns, PALETTE, strict=False):
-        name, shade = ("total", "black") if column == "energy" else (in_words(column), colour)
-        axes.plot(time, trace.data[column], color=shade, linewidth=1.2, label=literal(name))
+    for column in columns:
+        name, colour = _name_and_colour(trace, column)
+        key += axes.plot(time, trace.data[column], color=colour, linewidth=1.2, label=literal(name))
         if trace.compared and column + trace.compared in trace.names:
-            axes.plot(time, trace.data[column + trace.compared], "--", color=shade, linewidth=0.8)
-            key = [Line2D([], [], linestyle="--", linewidth=0.8, color="0.2", label=literal(trace.other_model))]
-    _legend_below(axes)
+            axes.plot(time, trace.data[column + trace.compared], "--", color=colour, linewidth=0.8)
+            label = literal(trace.other_model)
+            compared = [Line2D([], [], linestyle="--", linewidth=0.8, color="0.2", label=label)]
     axes.set(xlabel=trace.label("time", "time"), ylabel=trace.label(columns[0], quantity))
     apply_value_style(axes, style)
-    return key
+    return key + compared
 
 
 def _draw_bodies_as_rows(trace: Trace, quantity: str, style: Style, axes: Axes) -> Key:
@@ -127,13 +125,12 @@ def _draw_bodies_as_rows(trace: Trace, quantity: str, style: Style, axes: Axes) 
 def _draw_plane(trace: Trace, across: str, up: str, axes: Axes) -> Key:
     firsts, seconds = trace.columns(across), trace.columns(up)
     pairs = list(zip(firsts, seconds, strict=False))
-    for (first, second), colour in zip(
-        pairs if len(pairs) <= len(PALETTE) else [pairs[0], pairs[-1]], PALETTE, strict=False
-    ):
-        label = f"body {first.removeprefix(across)}"
-        draw_path(axes, trace.data, first, second, colour, label)
-    _legend_below(axes)
+    key: Key = []
+    for first, second in pairs if len(pairs) <= len(PALETTE) else [pairs[0], pairs[-1]]:
+        name, colour = _name_and_colour(trace, first)
+        draw_path(axes, trace.data, first, second, colour, name)
+        key.append(Line2D([], [], color=colour, linewidth=1.2, label=name))
     axes.set(xlabel=trace.label(firsts[0], across), ylabel=trace.label(seconds[0], up))
     if across == "x":
         axes.set_aspect("equal", adjustable="datalim")
-    return []
+    return key

@@ -71,7 +71,7 @@ PATTERNS = {
     r"(.+)_count": "number of values of {}",
     r"(.+)_amplitude": "amplitude of {}",
     r"(.+)_tumbles": "tumbles of {}",
-    r"(.+)_threshold": "threshold {}",
+    r"(.+)_threshold": "{} at the threshold",
     r"(?:basin|steady|event|branch)_(.+)": "{}",
     r"t_(.+)": "time to {}",
 }
