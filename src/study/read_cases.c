@@ -2,6 +2,7 @@
 #include "base/basics.h"
 #include "study/reader.h"
 #include "study/sheet.h"
+#include <ctype.h>
 
 enum { MOST_NUMBERS_IN_TEXT = 10000 }; /* of a file; more are stored as coordinates alone */
 
@@ -142,6 +143,15 @@ static bool is_known_name(const void *context, const char *name)
     return is_mentioned_in(reader->root, name);
 }
 
+/* A heading M3 means the study's m3, unless the study has an M3 too. */
+static const char *as_the_study_spells(Reader *reader, const char *name)
+{
+    char *lower = arena_copy(&reader->study->arena, name, strlen(name));
+    if (!lower || is_known_name(reader, name)) return name;
+    for (char *letter = lower; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
+    return is_mentioned_in(reader->root, lower) ? lower : name;
+}
+
 static bool read_file(Reader *reader, Axis *axis, const Node *file, const Node *chosen)
 {
     Arena *arena = &reader->study->arena;
@@ -172,7 +182,8 @@ static bool read_file(Reader *reader, Axis *axis, const Node *file, const Node *
     axis->is_stored = sheet->rows * sheet->columns > MOST_NUMBERS_IN_TEXT;
     if (!make_columns(reader, axis, header, sheet->columns)) return false;
     for (int i = 0; i < sheet->columns; i++) {
-        Axis *column = add_column(reader, axis, header, sheet->names[i], sheet->units[i]);
+        Axis *column =
+            add_column(reader, axis, header, as_the_study_spells(reader, sheet->names[i]), sheet->units[i]);
         if (!column) return false;
         column->values = sheet->values[i];
         column->checksum = checksum_of_column(column);

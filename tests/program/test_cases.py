@@ -25,7 +25,7 @@ SAVED_AS = {
     "an index saved twice": ",Unnamed: 0,m3,k\n0,0,1.02,3.1\n1,1,0.97,3.4\n2,2,1.3,-2.25\n",
     "blanks and empty columns": "m3 , k,,\n 1.02 , 3.1,,\n0.97,\u00a03.4,,\n1.3,\u22122.25,,\n",
     "exponents": "m3,k\n1.02E+00,31e-1\n.97,+3.4\n1.30,-2.25\n",
-    "units and capitals": CLEAN.replace("m3,k", "m3,K [N/m]"),
+    "units and capitals": CLEAN.replace("m3,k", "M3,K [N/m]"),
     "NumPy": "# m3 k\n1.02  3.1\n0.97  3.4\n1.3 -2.25\n",
 }
 
