@@ -10,7 +10,7 @@ typedef struct {
     const char *path, *title, *identity, *thing;
     const char *state;
     const char *problem; /* if it cannot be read; then there is only the path */
-    bool is_absent, is_finished, is_running;
+    bool is_absent, is_finished, is_running, is_stopped;
     int shard, shards;
     int64_t points, counts[STATUS_COUNT];
 } Standing;
@@ -51,10 +51,12 @@ static bool read_standing(const char *path, Standing *standing, Arena *arena, Er
         standing->points = points_that_are_ours(tiling) * file.study->layout.directions;
         standing->is_finished = !file.is_work;
         standing->is_running = file.is_work && output_is_locked(output.text);
-        standing->state = standing->is_finished                               ? "finished"
-                          : standing->is_running                              ? "running"
-                          : points_done(standing->counts) == standing->points ? "uncompressed"
-                                                                              : "stopped";
+        standing->is_stopped =
+            file.is_work && !standing->is_running && points_done(standing->counts) != standing->points;
+        standing->state = standing->is_finished  ? "finished"
+                          : standing->is_running ? "running"
+                          : standing->is_stopped ? "stopped"
+                                                 : "uncompressed";
     }
     map_release(&file);
     return read && (!arena->failed || OUT_OF_MEMORY(error));
@@ -145,8 +147,7 @@ static void list_shards(ShardState wanted, const Standing *all, int count, const
     if (!state) return;
     state[member->shards] = SHARD_IN_HAND;
     for (const Standing *one = all; one < all + count; one++)
-        if (is_of_one_set(one, member))
-            state[one->shard] = same_text(one->state, "stopped") ? SHARD_STOPPED : SHARD_IN_HAND;
+        if (is_of_one_set(one, member)) state[one->shard] = one->is_stopped ? SHARD_STOPPED : SHARD_IN_HAND;
     for (int shard = 0; shard < member->shards; shard++) {
         if (state[shard] != wanted) continue;
         const int first = shard;
@@ -193,7 +194,7 @@ static bool print_total(const Standing *all, int count, bool json, Arena *arena)
         print_counts(&total);
         printf(", \"missing\": %s%s%s}\n", is_one_set ? "[" : "null", text_of(&missing), is_one_set ? "]" : "");
     } else {
-        printf("total: %s\n", progress_of(&total).text);
+        printf("%s: %s\n", any_is_missing ? "in these files alone" : "total", progress_of(&total).text);
         if (!is_one_set)
             printf("these files are not the shards of one study\n");
         else if (first && first->shards > 1)

@@ -105,7 +105,7 @@ static Fault fault_at_end(const System *system, const Point *point, Settings giv
     Arena arena = {0};
     Point end = copy_of(system, point, &arena);
     Fault fault = {0};
-    if (!arena.failed) {
+    if (end.values && !arena.failed) {
         const Variation variation = variation_of(system, given, &end);
         fault = vary_to(system, &variation, setting(given, TO));
     }
@@ -268,7 +268,7 @@ static void search_point(Search *search, const Batch *batch, Point *point, bool 
     family->surveyor.max_period = setting(given, MAX_PERIOD);
     Closer *closer = &family->surveyor.closer;
     closer_create(closer, batch->solver, &search->arena);
-    if (search->arena.failed) return;
+    if (!search->varied.values || search->arena.failed) return;
 
     closer->variation = variation_of(system, given, &search->varied);
     Cycle first = {.value = point->values[closer->variation.slot]};

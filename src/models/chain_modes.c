@@ -90,6 +90,7 @@ Status chain_normal_modes(const System *system, const Point *point, double *freq
     const int n = system->size;
     const double *vectors = chain_modes(system, point->coefficient, frequency, shape);
     if (!vectors) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the eigenproblem failed; `shape` is there */
         for (int i = 0; i < n * n; i++) frequency[i / n] = shape[i] = NAN;
         return STATUS_UNRESOLVED;
     }

@@ -49,12 +49,14 @@ static bool find_equilibrium(const System *system, Law law, const double *coeffi
     const int n = system->size;
     const bool is_rig = system_is_rig(system);
     const int between_torques = is_rig ? RIG_ITEMS : 1;
-    double p[RIG_ITEMS * MAX_BODIES];
-    double trial[MAX_BODIES];
     bool driven = false;
     for (int i = 0; i < n; i++) driven |= pendulum(is_rig, coefficient, i).torque != 0;
+    if (!driven) return true;
+
+    double p[RIG_ITEMS * MAX_BODIES] = {0};
+    double trial[MAX_BODIES] = {0};
     copy_numbers(p, coefficient, system->coefficients);
-    double load = driven ? 0 : 1;
+    double load = 0;
     double increase = 1;
     while (load < 1 && increase > 1e-9) {
         const double next = MIN(1, load + increase);

@@ -199,10 +199,11 @@ bool old_map_copy(OldMap *old, Packed values, Error *error)
     const int64_t count = copied ? list_moves(old, values, moves) : 0;
     for (int64_t next = 0; next < count && (copied = hold_point(old, moves[next].from, error));) {
         const Packed held = old->held;
+        if (!held.layout) break; /* nothing is held */
         const int8_t *statuses = packed_statuses(held);
         int64_t found = 0;
         for (; next < count && moves[next].from < held.first + held.count; next++) {
-            const int status = statuses[moves[next].from - held.first];
+            const int8_t status = statuses[moves[next].from - held.first];
             if (status > STATUS_PENDING && status < STATUS_COUNT) moves[found++] = moves[next];
         }
         if (old->study->reduction)

@@ -109,6 +109,19 @@ static void make_names_keys(Node *node)
     node->kind = NODE_MAP;
 }
 
+/* The axis `k: [1, 2]` is short for `k: {values: [1, 2]}`. */
+static void spell_out_values(Arena *arena, Node *axis)
+{
+    Node *values = TAKE(arena, Node, 1);
+    if (!values) return;
+    *values = *axis;
+    values->key = "values";
+    values->next = NULL;
+    axis->kind = NODE_MAP;
+    axis->first = values;
+    axis->count = 1;
+}
+
 /* The child of that key, made if need be.  In a list the key counts from 1. */
 static Node *reach(Arena *arena, Node *parent, const char *key, bool is_in_model, const Node *place,
                    Error *error)
@@ -176,6 +189,9 @@ bool document_set(Arena *arena, Node *root, const char *assignment, Error *error
         if (!*part || depth > MAX_DEPTH)
             return REFUSE_AT(&place, error, "the key must be up to %d names joined by dots", MAX_DEPTH);
         is_of_model |= depth == 1 && same_word(part, "model");
+        const bool is_axis = depth == 3 && parent == node_child(root, "axes");
+        if (is_axis && target->kind == NODE_LIST && strspn(part, "0123456789") == 0)
+            spell_out_values(arena, target);
         parent = target;
         target = reach(arena, parent, part, is_of_model && depth > 2, &place, error);
         if (!target) return false;

@@ -85,7 +85,9 @@ static bool read_draw(Reader *reader, const Axis *axis, Axis *column, const Node
 static bool read_whole(Reader *reader, const Node *node, double most, int64_t *whole)
 {
     double value = 0;
-    if (node && !read_constant(reader, node, node->key, &value, NULL)) return false;
+    *whole = 0;
+    if (!node) return true;
+    if (!read_constant(reader, node, node->key, &value, NULL)) return false;
     if (value < 0 || value > most || value != floor(value))
         return REFUSE_AT(node, reader->error, "%s is %s; it must be a whole number from 0 to %.0f", node->key,
                          exact_number(value).text, most);

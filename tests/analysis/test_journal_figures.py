@@ -221,3 +221,11 @@ def test_a_survey_is_extended_from_python(two_maps, tmp_path):
     wider = pendsweep.run(two_maps / "a.nc", tmp_path / "wider.nc", settings=settings, reuse=two_maps / "a.nc")
     assert wider.x[0, 4] == pytest.approx(np.cos(5), abs=1e-6)
     assert pendsweep.status([two_maps / "a.nc", tmp_path / "wider.nc"])["done"] == 18
+
+
+def test_a_zoom_along_x_fills_the_height_with_what_is_in_view():
+    time = np.linspace(0, 10, 101)
+    trace = xr.Dataset({"theta1": ("time", time**2), "omega1": ("time", 2 * time)}, {"time": time})
+    low, high = pendsweep.plot(trace, variables="theta1", xlim=(1, 2)).axes[0].get_ylim()
+    assert 0.5 < low < 1
+    assert 4 < high < 4.5

@@ -142,7 +142,7 @@ def test_status_of_an_array(tmp_path):
         "s1.nc.part: shard 1/6, uncompressed, 2 of 2 points done (100.0 %), 0 failed",
         "s2.nc: not there",
         "s4.nc: shard 4/6, finished, 2 of 2 points done (100.0 %), 0 failed",
-        "total: 6 of 6 points done (100.0 %), 0 failed",
+        "in these files alone: 6 of 6 points done (100.0 %), 0 failed",
         "missing shards: 2-3,5",
     ]
     report = json.loads(succeed("status", "--json", *files, folder=tmp_path).stdout)
@@ -153,8 +153,14 @@ def test_status_of_an_array(tmp_path):
         4,
     )
     assert pendsweep("status", "s0.nc", "study.yaml", folder=tmp_path).returncode == 2
-    assert "total: 2 of 2 points" in succeed("status", "s0.nc", "./s0.nc", folder=tmp_path).stdout
+    assert ": 2 of 2 points" in succeed("status", "s0.nc", "./s0.nc", folder=tmp_path).stdout
     assert "one shard of 6" in succeed("status", "s0.nc", folder=tmp_path).stdout
+
+
+def test_an_axis_written_as_a_list_has_values_to_set():
+    study = {"model": "chain", "axes": {"k": [1, 2]}, "measure": ["normal_modes"]}
+    assert sweep(study, "--set", "axes.k.values=[1, 2, 3]")["k"].tolist() == [1, 2, 3]
+    assert sweep(study, "--set", "axes.k.long_name=stiffness")["k"].tolist() == [1, 2]
 
 
 def test_describe_prints_the_study_of_a_map(tmp_path):

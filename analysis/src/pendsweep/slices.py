@@ -213,6 +213,8 @@ class Slice:
             raise PendsweepError(
                 f"the map has no axis {dimension}, since `reduce` or `threshold` has taken its place"
             )
+        if dimension == self.option("branch", "vary"):
+            raise PendsweepError(f"the map has no axis {dimension}; zoom into a branch with --xlim LOW HIGH")
         raise unknown_name("axis", dimension, [name for name in known if name in self.data.coords])
 
     def index_of(self, dimension: str, wanted: Any) -> int:

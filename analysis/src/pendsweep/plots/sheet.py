@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -86,7 +87,22 @@ def _wrapped(text: str, inches: float, points: float) -> str:
     return literal(textwrap.fill(text, int(inches * 72 / (LETTER_WIDTH * points))))
 
 
+def _fit_height_to_lines(axes: Axes, ends: tuple[float, float]) -> None:
+    """After a zoom along x, the vertical range is that of the lines in view."""
+    heights = [np.empty(0)]
+    for line in axes.lines:
+        if line.get_transform() == axes.transData:
+            x, y = np.asarray(line.get_xydata()).T
+            heights.append(y[(min(ends) <= x) & (x <= max(ends)) & np.isfinite(y)])
+    seen = np.concatenate(heights)
+    if seen.size and np.ptp(seen) > 0:
+        axes.set_ylim(seen.min() - 0.08 * np.ptp(seen), seen.max() + 0.08 * np.ptp(seen))
+
+
 def _finish_panel(axes: Axes, frame: Frame) -> None:
+    has_only_lines = axes.name != "3d" and not axes.images and not axes.collections
+    if frame.xlim and has_only_lines and axes.get_autoscaley_on() and axes.get_yscale() == "linear":
+        _fit_height_to_lines(axes, frame.xlim)
     for name in ("xlim", "ylim", "xlabel", "ylabel"):
         if (given := getattr(frame, name)) is not None:
             axes.set(**{name: given})

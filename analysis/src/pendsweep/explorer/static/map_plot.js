@@ -1,14 +1,14 @@
 // Draws a slice of the map as a picture or a line, and reports clicks and zooming.
 
 import { labelOf, plotText } from "./dom.js";
-import { AXIS, COLOURS, FONT, INK, colourOf, plotConfig } from "./theme.js";
+import { AXIS, COLOURS, FONT, INK, colourOfWord, plotConfig } from "./theme.js";
 
 const MISSING = "#e4e7eb";
 
 // One flat colour for each word, whatever the words' numbers are.
 function wordColours(words, rows) {
   const codes = Object.keys(words).map(Number);
-  const band = (i) => [i, i + 1].map((edge) => [edge / codes.length, colourOf(i)]);
+  const band = (i) => [i, i + 1].map((edge) => [edge / codes.length, colourOfWord(words[codes[i]], i)]);
   return {
     z: rows.map((row) => row.map((code) => (code in words ? codes.indexOf(code) : null))),
     text: rows.map((row) => row.map((code) => plotText(words[code] ?? ""))),

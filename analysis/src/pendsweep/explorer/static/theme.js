@@ -8,6 +8,11 @@ export const AXIS = { gridcolor: "#eceff3", zerolinecolor: "#d9dfe6", linecolor:
 
 export const colourOf = (index) => COLOURS[index % COLOURS.length];
 
+// The regimes have the colours that pendsweep-plot gives them.
+const REGIME_COLOURS = { chaotic: "#000000", uncoupled: "#009e73", undecided: "#f3e3b5", quasiperiodic: "#56b4e9" };
+export const colourOfWord = (word, index) =>
+  Object.hasOwn(REGIME_COLOURS, word) ? REGIME_COLOURS[word] : colourOf(index);
+
 // In a chain with more bodies than there are colours, neighbours share one.
 export const colourOfBody = (body, { length }) =>
   colourOf(Math.round((body - 1) * Math.min(1, (COLOURS.length - 1) / (length - 1))));
