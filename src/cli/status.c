@@ -134,7 +134,8 @@ static void print_line(const Standing *standing, bool json)
 
 static bool is_of_one_set(const Standing *a, const Standing *b)
 {
-    return !a->problem && !b->problem && a->shards == b->shards && same_text(a->identity, b->identity);
+    /* A file that could not be read has no identity. */
+    return a->identity && b->identity && a->shards == b->shards && same_text(a->identity, b->identity);
 }
 
 typedef enum { SHARD_MISSING, SHARD_STOPPED, SHARD_IN_HAND } ShardState;

@@ -183,7 +183,7 @@ static bool read_reduced(SlabReader *reader, Packed values, bool *sound, Error *
     Point *point = &(Point){.results = TAKE(&arena, double, values.layout->result_count)};
     unsigned char *bytes =
         TAKE(&arena, unsigned char, packed_size(&study->layout, stored->boxes_in_slab * stored->box_points));
-    Packed parts = {0};
+    Packed parts = {.layout = &study->layout};
     bool is_copied = false;
     bool read = !arena.failed || OUT_OF_MEMORY(error);
     for (int64_t part = values.first * in_line; read && part < (values.first + values.count) * in_line;

@@ -84,7 +84,7 @@ static void check_section(Reader *reader, const Section *section)
     }
 }
 
-/* A branch moves one parameter alone. */
+/* A branch moves one parameter alone. Only the defaults of a built-in model follow it. */
 static void warn_of_parameters_left_behind(Reader *reader, const Section *options)
 {
     for (const Entry *vary = options->entries; vary < options->entries + options->count; vary++) {
@@ -93,7 +93,7 @@ static void warn_of_parameters_left_behind(Reader *reader, const Section *option
         for (const Entry *other = reader->parameters.entries;
              other < reader->parameters.entries + reader->parameters.count; other++)
             for (int i = 0; i < other->item_count; i++)
-                if (other->node && !same_text(other->setting->name, varied) &&
+                if ((other->node || reader->study->typed) && !same_text(other->setting->name, varied) &&
                     mentions(other->items[i].text, varied))
                     warn_at(reader, other->place,
                             "%s is written in terms of %s, but keeps its first value along the branch%s",

@@ -154,7 +154,8 @@ def test_trace_returns_the_compared_spring_beside_the_motion():
     data = pendsweep.trace(PUBLISHED, at={"amplitude": 18}, every=0.1, compare="horizontal")
     moment = data.sel(time=10.7, method="nearest")
     assert [moment.theta1, moment.theta1_horizontal] == pytest.approx([0.28587, 0.28552], abs=1e-5)
-    assert texts_in(pendsweep.plot(data).legends[0]) == ["horizontal spring"]
+    key = texts_in(pendsweep.plot(data).legends[0])
+    assert key == ["body 1", "body 2", "body 3", "horizontal spring", "total"]
 
 
 CIRCLES = {
