@@ -119,6 +119,6 @@ class Workload(NamedTuple):
 
 W1 = Workload("W1 chain", "CHAIN", chain_study, 20, ("theta", "omega"), 80, 2e-9)
 W2 = Workload("W2 pair", "PAIR", pair_study, 200, ("theta", "omega"), 400, 3e-6)
-W4 = Workload("W4 double", "DOUBLE", double_study, 20, ("a", "b", "a_dot", "b_dot"), 250)
+W4 = Workload("W4 double", "DOUBLE", double_study, 20, ("a", "b", "a_dot", "b_dot"), 500)
 W5 = Workload("W5 driven", "DRIVEN", driven_study, 200, ("a", "a_dot"), 300)
 ELASTIC = Workload("elastic", "ELASTIC", elastic_study, 20, ("x", "y"), 200, 1e-7)

@@ -2,7 +2,7 @@
 OPTIMISE = -O3 -march=native -DNDEBUG
 HEADERS = workload.h equations.h timing.h
 AUTO_DIR ?= /usr/lib/auto-07p
-BUILD_WITH_HEYOKA = $(HEYOKA)/bin/x86_64-conda-linux-gnu-g++ -std=c++23 $(OPTIMISE) -fno-trapping-math \
+BUILD_WITH_HEYOKA = $(HEYOKA)/bin/x86_64-conda-linux-gnu-g++ -std=c++23 $(OPTIMISE) -fno-trapping-math -Wno-psabi \
   -DWORKLOAD=$* $< -o $@ -isystem $(HEYOKA)/include -L$(HEYOKA)/lib -Wl,-rpath,$(HEYOKA)/lib \
   -Wl,--allow-shlib-undefined -lheyoka -lfmt -lmp++ -lboost_serialization -lmpfr -lgmp -lquadmath
 
