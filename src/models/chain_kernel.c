@@ -70,22 +70,30 @@ static void linear_start(LinearFlow *flow, Rows positions, Rows velocities)
     }
 }
 
-static void retime(LinearFlow *flow, int vector)
+/* Mode m in every vector.  The first stands in for those that the block lacks. */
+static void retime(LinearFlow *flow, int m)
 {
-    real *mode = vector_in(flow->work, vector);
-    for (int m = 0; m < flow->system->size; m++, mode += MODE_ITEMS) {
-        const Response response =
-            oscillator_response(mode[MODE_STIFFNESS], vector_in(flow->coefficient, vector)[DAMPING],
-                                *vector_in(flow->interval, vector));
-        mode[MODE_BY_VELOCITY] = response.by_velocity;
-        mode[MODE_BY_DRIVE] = response.by_drive;
+    real *mode[BLOCK_VECTORS];
+    Oscillator oscillator[BLOCK_VECTORS];
+    Response response[BLOCK_VECTORS];
+    EACH(g, BLOCK_VECTORS) {
+        const int vector = g < flow->vectors ? g : 0;
+        mode[g] = vector_in(flow->work, vector) + (ptrdiff_t)MODE_ITEMS * m;
+        oscillator[g] = (Oscillator){.stiffness = mode[g][MODE_STIFFNESS],
+                                     .damping = vector_in(flow->coefficient, vector)[DAMPING],
+                                     .interval = *vector_in(flow->interval, vector)};
+    }
+    oscillator_responses(oscillator, response);
+    EACH(g, BLOCK_VECTORS) {
+        mode[g][MODE_BY_VELOCITY] = response[g].by_velocity;
+        mode[g][MODE_BY_DRIVE] = response[g].by_drive;
     }
 }
 
 INLINE void advance_modes(int n, LinearFlow *flow)
 {
+    for (int m = 0; flow->retimed && m < n; m++) retime(flow, m);
     for (int vector = 0; vector < flow->vectors; vector++) {
-        if (flow->retimed >> vector & 1) retime(flow, vector);
         const real *p = vector_in(flow->coefficient, vector);
         real *modes = vector_in(flow->work, vector);
         EACH(m, n) {

@@ -5,29 +5,36 @@
 
 enum { PROPAGATOR_TERMS = 14, PROPAGATOR_DOUBLINGS = 4 };
 
-/* For x'' = drive - stiffness x - damping x': x at the end, from unit x', and from unit drive. */
+/* x'' = drive - stiffness x - damping x', over an interval. */
+typedef struct {
+    real stiffness, damping, interval;
+} Oscillator;
+
+/* x at the end, from unit x', and from unit drive. */
 typedef struct {
     real by_velocity, by_drive;
 } Response;
 
-INLINE Response oscillator_response(real stiffness, real damping, real interval)
+/* For a block's vectors side by side, since each term must wait for the one before. */
+INLINE void oscillator_responses(const Oscillator of[BLOCK_VECTORS], Response response[BLOCK_VECTORS])
 {
-    const real part = interval * (1.0 / (1 << PROPAGATOR_DOUBLINGS));
-    real x = splat(0);
-    real v = splat(0);
-#pragma GCC unroll 16
-    for (int term = PROPAGATOR_TERMS; term > 0; term--) {
-        const real dt = part * (1.0 / term);
-        const real a = 1 - stiffness * x - damping * v;
-        x = dt * v;
-        v = dt * a;
-    }
-    EACH(doubling, PROPAGATOR_DOUBLINGS) {
-        const real kept = 2 - stiffness * x;
-        x = x * kept + v * v;
-        v *= 2 * kept - 2 - damping * v;
-    }
-    return (Response){.by_velocity = v, .by_drive = x};
+    real x[BLOCK_VECTORS] = {0};
+    real v[BLOCK_VECTORS] = {0};
+    UNROLL(16)
+    for (int term = PROPAGATOR_TERMS; term > 0; term--)
+        EACH(g, BLOCK_VECTORS) {
+            const real dt = of[g].interval * (1.0 / (term << PROPAGATOR_DOUBLINGS));
+            const real a = 1 - of[g].stiffness * x[g] - of[g].damping * v[g];
+            x[g] = dt * v[g];
+            v[g] = dt * a;
+        }
+    EACH(doubling, PROPAGATOR_DOUBLINGS)
+        EACH(g, BLOCK_VECTORS) {
+            const real kept = 2 - of[g].stiffness * x[g];
+            x[g] = x[g] * kept + v[g] * v[g];
+            v[g] *= 2 * kept - 2 - of[g].damping * v[g];
+        }
+    EACH(g, BLOCK_VECTORS) response[g] = (Response){.by_velocity = v[g], .by_drive = x[g]};
 }
 
 typedef struct {

@@ -47,7 +47,7 @@ static void write_sizes(const Typed *typed, Text *source)
     const int longest = MAX(typed->function[FREE_FORCE].count, typed->function[FULL_FORCE].count);
     const bool is_small = typed->size <= MOST_INLINED_COORDINATES && longest <= MOST_INLINED_STEPS;
     define(source, "MAX_SIZE", typed->size);
-    define(source, "MAX_GROUP", typed->size <= 2 && longest <= 40 ? 4 : typed->size <= 4 ? 2 : 1);
+    define(source, "MAX_GROUP", typed->size <= 2 && longest <= 100 ? 4 : typed->size <= 4 ? 2 : 1);
     define(source, "LONGEST_UNROLLED", MOST_INLINED_COORDINATES);
     define(source, "WITH_TIME", typed->model.is_driven);
     define(source, "TURNING", turning_positions(typed));
