@@ -72,9 +72,10 @@ INLINE void inline_dop853_trial(StateForce *force, StateTangent *tangent, int si
             EACH(t, tangents)
                 tangent(coefficient[0], q[0], v[0], sine[0], cosine[0], q[1 + t], v[1 + t], f[1 + t]);
             EACH_MEMBER(m, members)
-            EACH(i, size)
-                acceleration[stage * stride + m * size + i] =
-                    f[m][i] - coefficient[tangents ? 0 : m][DAMPING_OF(i)] * v[m][i];
+            EACH(i, size) {
+                if (WITH_DAMPING) f[m][i] -= coefficient[tangents ? 0 : m][DAMPING_OF(i)] * v[m][i];
+                acceleration[stage * stride + m * size + i] = f[m][i];
+            }
         }
         EACH_MEMBER(m, members)
         EACH(i, size) {

@@ -14,6 +14,11 @@
 #endif
 #define DAMPING_OF(i) (DAMPING + (i)*DAMPING_STRIDE)
 
+/* A file whose force holds all of its damping, at every point, defines this as 0. */
+#ifndef WITH_DAMPING
+#define WITH_DAMPING 1
+#endif
+
 /* A force that depends on position alone.  A sine or cosine that it ignores is optimised away. */
 typedef void PositionForce(const real *coefficient, int size, const real *q, const real *sine,
                            const real *cosine, real *force);

@@ -108,7 +108,7 @@ INLINE void force_on_spans(const real *p, int size, const real *s, const real *s
     }
 }
 
-enum { RK4_GROUP = 1 }; /* more would not fit in the registers */
+enum { RK4_GROUP = LANES == 8 ? 2 : 1 }; /* only AVX-512 has the registers for two */
 
 /* The spans are stepped in the trial state.  Each bob then moves by the change of the spans above it. */
 static void free_rk4(Flow *flow, int steps)

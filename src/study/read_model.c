@@ -164,6 +164,7 @@ static bool read_parameters(Reader *reader, Typed *typed)
                                 .required = !has_default};
     }
     typed->model.parameters = settings;
+    typed->parameter_count = count;
     return true;
 }
 

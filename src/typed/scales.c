@@ -87,7 +87,7 @@ static double running_torque(const Typed *typed, const double *accelerations)
 }
 
 /* A drive is looked at in several phases, and at the end, in case it grows. */
-void survey_about(const System *system, Point *point)
+static void survey_anew(const System *system, Point *point)
 {
     const Typed *typed = typed_of(system);
     double *p = point->coefficient;
@@ -108,6 +108,29 @@ void survey_about(const System *system, Point *point)
         p[TORQUE_AT_ABOUT] = running_torque(typed, survey + SURVEY_HIGHEST);
     }
     p[LINEAR_RATE] = rate + p[DRIVE_RATE];
+}
+
+/* Neighbours on a grid often differ only in their start, and then share this survey. */
+void survey_about(const System *system, Point *point)
+{
+    static _Thread_local struct {
+        uint64_t model;
+        double duration, parameters[MAX_PARAMETERS], findings[ABOUT - LINEAR_RATE];
+    } last;
+    const Typed *typed = typed_of(system);
+    const double *parameters = point->values + system->parameter_slot[0];
+    const size_t bytes = sizeof(double) * (size_t)typed->parameter_count;
+    double *findings = point->coefficient + LINEAR_RATE;
+    const bool same_duration = !typed->linear_is_driven || last.duration == point->duration;
+    if (last.model == typed->serial && same_duration && memcmp(last.parameters, parameters, bytes) == 0) {
+        memcpy(findings, last.findings, sizeof last.findings);
+        return;
+    }
+    survey_anew(system, point);
+    last.model = typed->serial;
+    last.duration = point->duration;
+    memcpy(last.parameters, parameters, bytes);
+    memcpy(last.findings, findings, sizeof last.findings);
 }
 
 /* A bounded Jacobian takes the larger of the two.  Another may be extreme in either place, and never again;
@@ -170,12 +193,13 @@ Scales typed_scales(const System *system, const Point *point)
         scales.amplitude = MIN(scales.amplitude, 0.8 * scales.frequency);
     /* The inverse of a mass that moves has strong harmonics, and a drive beats with the motion.  The factors
      * are rough fits to the double and the driven pendulum. */
-    scales.overtone = typed->has_moving_mass ? clamp(10 * scales.amplitude / scales.frequency - 0.3, 1.1, 3)
+    const double swing = scales.amplitude / scales.frequency;
+    scales.overtone = typed->has_moving_mass ? MIN(1.05 + 90 * swing * swing * swing, 3.2)
                       : drive > 0            ? 1.4
                                              : 1;
     /* A large swing under a drive passes near saddles, where a few steps make most of its error. */
     if (typed->has_moving_mass)
-        scales.erratic = MIN(0.8 * square(scales.overtone), 5);
+        scales.erratic = MIN(0.8 * square(MAX(10 * swing - 0.3, 1.1)), 5);
     else if (drive > 0 && scales.has_harmonics)
         scales.erratic = 3;
     const double damping = point->coefficient[DAMPING];

@@ -50,6 +50,7 @@ static void write_sizes(const Typed *typed, Text *source)
     define(source, "MAX_GROUP", typed->size <= 2 && longest <= 100 ? 4 : typed->size <= 4 ? 2 : 1);
     define(source, "LONGEST_UNROLLED", MOST_INLINED_COORDINATES);
     define(source, "WITH_TIME", typed->model.is_driven);
+    define(source, "WITH_DAMPING", typed->may_split);
     define(source, "TURNING", turning_positions(typed));
     define(source, "USES_COSINES",
            takes_cosine(&typed->function[FREE_FORCE]) || takes_cosine(&typed->function[FULL_FORCE]));

@@ -1,6 +1,7 @@
 /* Derives the functions that a study needs from the solved equations, and records them. */
 #include "base/basics.h"
 #include "typed/internal.h"
+#include <stdatomic.h>
 
 static void record(Typed *typed, Function function, const Term *terms, int count)
 {
@@ -177,6 +178,8 @@ void typed_bind(Typed *typed, unsigned needs, bool measures_linear)
 {
     Graph *graph = typed->graph;
     Hoisted *hoisted = &typed->hoisted;
+    static atomic_ullong models_bound;
+    typed->serial = ++models_bound;
     typed->needs = needs;
     typed->measures_linear = measures_linear;
     solve_equations(typed);

@@ -12,7 +12,7 @@ enum { MAX_COORDINATES = 32, MAX_PARAMETERS = 200, MAX_LETS = 1000, MAX_PARTS = 
 enum {
     DRIVE_PERIOD = DAMPING + 1,
     DRIVE_RATE,
-    LINEAR_RATE,
+    LINEAR_RATE, /* this and the next three come from survey_about() */
     FREQUENCY_AT_ABOUT,
     DECAY_AT_ABOUT,
     TORQUE_AT_ABOUT,
@@ -57,6 +57,7 @@ typedef struct Typed {
     const char *units[MAX_COORDINATES];
     const char *angles[MAX_COORDINATES + 1];
     const char *parameter_names[MAX_PARAMETERS + 1];
+    int parameter_count;
     const char *part_names[MAX_PARTS + 1];
     int part_count;
     Term parts[MAX_PARTS], about[MAX_COORDINATES];
@@ -67,6 +68,7 @@ typedef struct Typed {
     bool is_symmetric;
 
     /* ---- From typed_bind(). ---- */
+    uint64_t serial;      /* from 1; unlike its address, no later model of this process has it */
     unsigned needs;       /* KernelNeed */
     bool measures_linear; /* so its steps must suit the linear model too */
     struct Factors *factors;
