@@ -176,10 +176,7 @@ static void refresh_splitting(Flow *flow)
         flow->equations->force(&flow->now, fresh_force);
         take_where_changed(flow, fresh_force, flow->force);
     }
-    /* An inlined stepper without tangents moves whole groups of vectors, so those out of use must have their
-     * zero weights. */
-    const int vectors = flow->stepper == split_steps || flow->tangents ? flow->now.vectors : BLOCK_VECTORS;
-    for (int vector = 0; vector < vectors; vector++)
+    for (int vector = 0; vector < flow->now.vectors; vector++)
         for (int own = 0; flow->retimed >> vector & 1 && own < distinct_dampings(flow->system); own++)
             weigh_stages(flow, vector, own);
     flow->retimed = 0;

@@ -1,4 +1,4 @@
-/* What the inlined steppers share.  They hold a group of vectors in registers, and step them side by side. */
+/* What the inlined steppers share.  Most hold a group of vectors in registers, and step them side by side. */
 #pragma once
 #include "integrate/flow.h"
 #include "lanes/real.h"
@@ -35,16 +35,4 @@ typedef real Coordinates[MAX_GROUP][MAX_SIZE + WITH_TIME];
 INLINE real time_after(const Flow *flow, int vector, double steps)
 {
     return *vector_in(flow->now.time, vector) + steps * *vector_in(flow->step, vector);
-}
-
-INLINE void load_group(Rows rows, int first, int group, int size, Coordinates to)
-{
-    EACH(g, group)
-        EACH(i, size) to[g][i] = vector_in(rows, first + g)[i];
-}
-
-INLINE void store_group(Rows rows, int first, int group, int size, Coordinates from)
-{
-    EACH(g, group)
-        EACH(i, size) vector_in(rows, first + g)[i] = from[g][i];
 }

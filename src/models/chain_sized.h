@@ -129,11 +129,11 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
     }                                                                                                         \
     static void name##_split(Flow *flow, int steps)                                                           \
     {                                                                                                         \
-        inline_split(name##_inline, SIZE(&flow->now), MAX_GROUP, false, flow, steps);                         \
+        inline_split(name##_inline, SIZE(&flow->now), false, flow, steps);                                    \
     }                                                                                                         \
     static void name##_low_precision_split(Flow *flow, int steps)                                             \
     {                                                                                                         \
-        inline_split(name##_inline, SIZE(&flow->now), MAX_GROUP, true, flow, steps);                          \
+        inline_split(name##_inline, SIZE(&flow->now), true, flow, steps);                                     \
     }                                                                                                         \
     INLINE void name##_of_state(const real *p, int n, const real *q, const real *v, const real *s,            \
                                 const real *c, real *force)                                                   \

@@ -70,7 +70,7 @@ INLINE void position_force(const real *p, int size, const real *q, const real *s
     elastic_force(p, false, q, NULL, a);
 }
 
-static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, MAX_GROUP, false, flow, steps); }
+static void split(Flow *flow, int steps) { inline_split(position_force, SIZE, false, flow, steps); }
 
 /* RK4 steps the spans s of the springs, in place of the bobs, since that takes fewer operations:
  *     s_i'' = sum over j of (STRETCH_ij + SLACK_ij / |s_j|) s_j + (0, WEIGHT_i). */

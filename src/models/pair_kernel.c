@@ -53,16 +53,8 @@ static void sharpness(const States *at, Rows peaks)
     }
 }
 
-INLINE void split_in_groups(bool low_precision, Flow *flow, int steps)
-{
-    if (flow->now.vectors > 2)
-        inline_split(pair_force, 2, 4, low_precision, flow, steps);
-    else
-        inline_split(pair_force, 2, 2, low_precision, flow, steps);
-}
-
-static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
-static void low_precision_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
+static void split(Flow *flow, int steps) { inline_split(pair_force, 2, false, flow, steps); }
+static void low_precision_split(Flow *flow, int steps) { inline_split(pair_force, 2, true, flow, steps); }
 
 INLINE void force_of_state(const real *p, int size, const real *q, const real *v, const real *sine,
                            const real *cosine, real *f)

@@ -15,9 +15,9 @@ INLINE void force_with_tangents(const real *p, int size, const real *q, const re
 
 void KERNEL(pair_split_one_tangent)(Flow *flow, int steps)
 {
-    inline_split(force_with_tangents, 4, 1, false, flow, steps);
+    inline_split(force_with_tangents, 4, false, flow, steps);
 }
 void KERNEL(pair_split_four_tangents)(Flow *flow, int steps)
 {
-    inline_split(force_with_tangents, 10, 1, false, flow, steps);
+    inline_split(force_with_tangents, 10, false, flow, steps);
 }

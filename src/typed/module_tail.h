@@ -91,16 +91,14 @@ INLINE void of_position(const real *p, int size, const real *q, const real *sine
 }
 
 #if INLINES_SPLITTING
-INLINE void split_in_groups(bool low_precision, Flow *flow, int steps)
+INTERLEAVED static void split(Flow *flow, int steps)
 {
-    if (MAX_GROUP > 2 && flow->now.vectors <= 2)
-        inline_split(of_position, MAX_SIZE, MAX_GROUP / 2, low_precision, flow, steps);
-    else
-        inline_split(of_position, MAX_SIZE, MAX_GROUP, low_precision, flow, steps);
+    inline_split(of_position, MAX_SIZE, false, flow, steps);
 }
-
-INTERLEAVED static void split(Flow *flow, int steps) { split_in_groups(false, flow, steps); }
-INTERLEAVED static void low_precision_split(Flow *flow, int steps) { split_in_groups(true, flow, steps); }
+INTERLEAVED static void low_precision_split(Flow *flow, int steps)
+{
+    inline_split(of_position, MAX_SIZE, true, flow, steps);
+}
 #endif
 
 #if INLINES_RK4
