@@ -6,8 +6,6 @@
 /* Hermite's septic misses a unit oscillation by (phase)^8 / (8! 2^8) in the middle of an interval. */
 static const double SEPTIC_ERROR = 1 / (40320.0 * 256);
 
-static const double COST_OF_A_SAMPLE = 3; /* with its observers, in the units of Method.cost */
-
 bool step_is_stable(const Method *method, const Scales *scales, double step)
 {
     return scales->frequency * step <= method->stable_swing && scales->decay * step <= method->stable_decay;
@@ -17,18 +15,13 @@ static double eighth_root(double x) { return sqrt(sqrt(sqrt(x))); }
 
 /* A pace is a sum of rates, and so overstates each: at the reference phase the error is still about the
  * reference tolerance.  The benchmark `misses` checks that. */
-static double phase_to_interpolate(double error)
+double interpolation_phase(double tolerance, double sampling)
 {
     const double reference_tolerance = 1e-6;
     const double reference_phase = 1.6;
-    return reference_phase * eighth_root(error / reference_tolerance);
-}
-
-double interpolation_phase(double tolerance, double sampling)
-{
     const double tightest = 1e-8; /* what the manual promises of values between samples */
     const double loosest = 3e-6;  /* beyond it an interval can hold two turning points */
-    return sampling * phase_to_interpolate(clamp(tolerance, tightest, loosest));
+    return sampling * reference_phase * eighth_root(clamp(tolerance, tightest, loosest) / reference_tolerance);
 }
 
 double error_rate(const Method *method, const Scales *scales)
@@ -63,30 +56,20 @@ static bool suits_rkn12(const Scales *scales, bool has_drag)
     return !has_drag && !scales->has_own_dampings && is_smooth && scales->decay <= 2 * scales->frequency;
 }
 
-/* The series of its exponentials must hold for the companion too.  Its steps are so long that interpolating
- * between them would lose more than the tolerance. */
-static double longest_for_rkn12(const Scales *scales, double tolerance, double sampling)
-{
-    const double for_series = 1 / (companion_step_ratio(&rkn12) * scales->decay);
-    if (!sampling) return for_series;
-    return MIN(for_series, sampling * phase_to_interpolate(tolerance) / pace_of(scales));
-}
-
 double guess_step(const Method **method, const Scales *scales, bool has_drag, bool allows_rkn12,
                   double tolerance, double sampling)
 {
     if (!*method && has_drag) *method = &dop853; /* a splitting method takes no force of velocity */
     if (*method) return step_for(*method, scales, tolerance, sampling);
     static const Method *const candidates[] = {&dop853, &split6, &split8, &rkn12};
-    const double watching = sampling ? COST_OF_A_SAMPLE : 0;
     double best = 0;
     for (int i = 0; i < COUNT_OF(candidates); i++) {
         double step = step_for(candidates[i], scales, tolerance, sampling);
-        if (candidates[i] == &rkn12)
+        if (candidates[i] == &rkn12) /* the series of its exponentials must hold for the companion too */
             step = allows_rkn12 && suits_rkn12(scales, has_drag)
-                       ? MIN(step, longest_for_rkn12(scales, tolerance, sampling))
+                       ? MIN(step, 1 / (companion_step_ratio(&rkn12) * scales->decay))
                        : 0;
-        if (!*method || step / (candidates[i]->cost + watching) > best / ((*method)->cost + watching)) {
+        if (!*method || step / candidates[i]->cost > best / (*method)->cost) {
             best = step;
             *method = candidates[i];
         }

@@ -94,7 +94,8 @@ StepPlan plan_steps(const Solver *solver, Point *point, double sampling)
         plan.longest_step = leg.longest_step;
         plan_lay_out(&plan, ceil(point->duration / leg.step));
     } else if (point->tolerance > 0) {
-        const bool allows_rkn12 = system->size <= LARGEST_FOR_RKN12;
+        /* Its steps are too long to interpolate between, so it is for runs that nothing watches. */
+        const bool allows_rkn12 = system->size <= LARGEST_FOR_RKN12 && !sampling;
         const double step =
             guess_step(&plan.method, &plan.scales, point->has_drag, allows_rkn12, point->tolerance, sampling);
         plan.control = CONTROL_GLOBAL;
