@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bench_peers import add_contest, add_rk4_contest, contest_table
+from bench_peers import add_contests, add_rk4_contest, contest_table
 from cluster_maps import axis
 from measuring import cost, points, results, whole_and_fixed_seconds, workload_cost
 from peer_programs import build, our_errors, plain_rk4
@@ -51,10 +51,8 @@ def sizes(options):
 
     table = contest_table("The elastic model", "Swings of 1° to 15° and k of 30 to 60 N/m, for 20 s.")
     add_rk4_contest(table, ELASTIC, options)
-    solver = fastest(1e-7)
-    contest = "`fastest` at 1e-07 against the same peer"
-    ours, error = workload_cost(ELASTIC, solver, options), our_errors(ELASTIC, solver).max()
-    add_contest(table, ELASTIC, contest, plain_rk4(ELASTIC, options.quick), ours, error, 1e-7)
+    peers = {"`fastest` at 1e-07 against the same peer": plain_rk4(ELASTIC)}
+    add_contests(table, ELASTIC, fastest(1e-7), peers, 1e-7, options)
     yield table
 
 

@@ -1,12 +1,12 @@
 """pendsweep beside plain C, GSL and heyoka."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from measuring import cpu_seconds, results, workload_cost
-from peer_programs import our_errors, plain_rk4, run_peer, state_errors
+from measuring import best_in_turn, cost_beside, results, timer_of
+from peer_programs import our_errors, peer_at, plain_rk4, run_peer, state_errors
 from tables import Table
 from workloads import PEER_SIDE, TYPED_CHAIN, TYPED_PAIR, W1, W2, W4, W5, fastest, survey_study
 
@@ -25,19 +25,19 @@ ADAPTIVE_PEERS = {
 }
 
 
-def linear_errors_agree(found, allowed, options):
-    return np.abs(found.ravel() - plain_rk4(W1, options.quick).linear_errors).max() <= allowed
+def linear_errors_agree(found, allowed):
+    return np.abs(found.ravel() - plain_rk4(W1).linear_errors).max() <= allowed
 
 
-def our_linear_error_is_right(workload, solver, options):
+def our_linear_error_is_right(workload, solver):
     if workload is not W1:
         return True
     (found,) = results(W1.study(PEER_SIDE, solver), "err_max")
-    return linear_errors_agree(found, FINE_SAMPLING_ERROR, options)
+    return linear_errors_agree(found, FINE_SAMPLING_ERROR)
 
 
 @cache
-def tuned_peer(peer, workload, goal, heyoka, quick):
+def tuned_peer(peer, workload, goal, heyoka):
     """The peer at its loosest tolerance that meets the goal."""
     _, loosest, factor = ADAPTIVE_PEERS[peer]
     tolerance = goal * loosest
@@ -46,69 +46,61 @@ def tuned_peer(peer, workload, goal, heyoka, quick):
         if state_errors(workload, states).max() <= GOAL_SLACK * goal:
             break
         tolerance *= factor
-    repeats = 3 if quick or peer == "gsl" else 15
-    return run_peer(peer, workload, tolerance, repeats, heyoka)
+    return peer_at(peer, workload, tolerance, 3 if peer == "gsl" else 15, heyoka)
 
 
 def tuned_solver(workload, goal, control):
     """pendsweep, tuned by the same rule as the peers."""
     for multiple in np.logspace(2, -5, 15):
         solver = fastest(float(goal * multiple), control)
-        error = our_errors(workload, solver).max()
-        if error <= GOAL_SLACK * goal:
+        if our_errors(workload, solver).max() <= GOAL_SLACK * goal:
             break
-    return solver, error
+    return solver
 
 
-def add_contest(table, workload, contest, peer, ours, error, allowed, accurate=True):
-    peer_error = state_errors(workload, peer.states).max()
-    table.add(
-        workload.name,
-        contest,
-        peer.microseconds,
-        ours.whole,
-        f"{peer.microseconds / ours.whole:.1f}x",
-        f"{peer.microseconds / ours.computing:.1f}x",
-        f"{peer_error:.1e}",
-        f"{error:.1e}",
-        accurate=accurate and max(error, peer_error) <= allowed,
-    )
+def add_contests(table, workload, solver, peers, allowed, options):
+    """One row for each of the peers, which are keyed by the name of their contest."""
+    timers = [peer.microseconds for peer in peers.values()]
+    ours, theirs = cost_beside(timers, partial(workload.study, solver=solver), options)
+    error = our_errors(workload, solver).max()
+    ours_accurate = error <= allowed and our_linear_error_is_right(workload, solver)
+    for (contest, peer), microseconds in zip(peers.items(), theirs, strict=True):
+        peer_error = state_errors(workload, peer.states).max()
+        table.add(
+            workload.name,
+            contest,
+            microseconds,
+            ours.whole,
+            f"{microseconds / ours.whole:.1f}x",
+            f"{microseconds / ours.computing:.1f}x",
+            f"{peer_error:.1e}",
+            f"{error:.1e}",
+            accurate=ours_accurate and peer_error <= allowed,
+        )
 
 
 def add_rk4_contest(table, workload, options):
-    solver = workload.rk4()
-    add_contest(
-        table,
-        workload,
-        "`rk4` against plain C RK4, equal steps",
-        plain_rk4(workload, options.quick),
-        workload_cost(workload, solver, options),
-        our_errors(workload, solver).max(),
-        workload.rk4_error_allowed,
-        our_linear_error_is_right(workload, solver, options),
-    )
+    peers = {"`rk4` against plain C RK4, equal steps": plain_rk4(workload)}
+    add_contests(table, workload, workload.rk4(), peers, workload.rk4_error_allowed, options)
 
 
 def add_fastest_contests(table, workload, goal, control, options):
-    solver, error = tuned_solver(workload, goal, control)
-    ours = workload_cost(workload, solver, options)
     names = ["heyoka", "heyoka_final"] if workload is W1 else ["heyoka"]
-    ours_accurate = our_linear_error_is_right(workload, solver, options)
+    peers = {}
     for name in names if options.heyoka else ["gsl"]:
-        peer = tuned_peer(name, workload, goal, options.heyoka, options.quick)
-        accurate = ours_accurate
+        peer = tuned_peer(name, workload, goal, options.heyoka)
+        peers[f"{control} control against {ADAPTIVE_PEERS[name][0]} at {goal:.0e}"] = peer
         if workload is W1 and name != "heyoka_final":
-            accurate &= linear_errors_agree(peer.linear_errors, COARSE_SAMPLING_ERROR, options)
-        contest = f"{control} control against {ADAPTIVE_PEERS[name][0]} at {goal:.0e}"
-        add_contest(table, workload, contest, peer, ours, error, GOAL_SLACK * goal, accurate)
+            table.accurate &= linear_errors_agree(peer.linear_errors, COARSE_SAMPLING_ERROR)
+    add_contests(table, workload, tuned_solver(workload, goal, control), peers, GOAL_SLACK * goal, options)
 
 
 def add_survey_contest(table, options):
-    side = 64 if options.quick else 200
+    side = 64 if options.quick else 256
     period, speed = results(survey_study(side), "period", "mean_omega")
     settled = (np.isfinite(period) | (np.abs(speed).max(axis=0) < 1e-9)).mean()
-    baseline = plain_rk4(W2, options.quick).microseconds
-    ours = cpu_seconds(survey_study(side), repeats=1 if options.quick else 2) / side**2 * 1e6
+    baseline, seconds = best_in_turn([plain_rk4(W2).microseconds, timer_of(survey_study(side))], options)
+    ours = seconds / side**2 * 1e6
     speedup = f"{baseline / ours:.1f}x"
     contest = "`attractor` against plain C merely integrating W2"
     outcome = f"{settled:.1%} rest or periodic"
@@ -163,6 +155,7 @@ def typed(options):
         own = built_in | {"model": model, "start": start}
         wanted = results(built_in, variable)[0].reshape(-1, side**2)[0]
         agreeing = np.isclose(results(own, typed_variable)[0].ravel(), wanted, atol=1e-4, equal_nan=True).mean()
-        theirs, ours = (cpu_seconds(study, repeats=2) / side**2 * 1e6 for study in (built_in, own))
+        seconds = best_in_turn([timer_of(built_in), timer_of(own)], options)
+        theirs, ours = (time / side**2 * 1e6 for time in seconds)
         table.add(name, theirs, ours, f"{theirs / ours:.2f}x", f"{agreeing:.2%}", accurate=agreeing > 0.99)
     yield table

@@ -7,7 +7,7 @@ import numpy as np
 from bench_scale import all_points_succeeded, cheap_study, map_bits
 from cluster_jobs import expect, run_command
 from cluster_maps import axis, write_study
-from measuring import LONGEST_RUN_SECONDS, cpu_seconds, finished_run, scratch_folder
+from measuring import LONGEST_RUN_SECONDS, best_in_turn, finished_run, scratch_folder, timer_of
 from tables import Table
 from workloads import W1, fastest
 
@@ -15,7 +15,7 @@ UNEQUAL = {"m": [1.1, 0.9, 1.25], "length": [3, 2.8, 3.15]}
 
 
 def unequal(options):
-    side, repeats = (64, 1) if options.quick else (320, 3)
+    side = 64 if options.quick else 320
     columns = ["solver", "equal, µs", "unequal masses and rods", "with unequal damping too"]
     table = Table(
         "Unequal pendulums", columns, "W1; the whole command, as a multiple of the cost of equal pendulums."
@@ -27,15 +27,14 @@ def unequal(options):
     }
     for name, solver in solvers.items():
         study = W1.study(side, solver)
-        equal = cpu_seconds(study, repeats)
-        rigs = (UNEQUAL, UNEQUAL | {"damping": [0.3, 0.05, 0.6]})
-        costs = (cpu_seconds(study | {"parameters": rig}, repeats) / equal for rig in rigs)
-        table.add(name, equal / side**2 * 1e6, *(f"{cost:.2f}x" for cost in costs))
+        rigs = ({}, UNEQUAL, UNEQUAL | {"damping": [0.3, 0.05, 0.6]})
+        equal, *others = best_in_turn([timer_of(study | {"parameters": rig}) for rig in rigs], options)
+        table.add(name, equal / side**2 * 1e6, *(f"{seconds / equal:.2f}x" for seconds in others))
     yield table
 
 
 def walks(options):
-    lines, repeats = (100, 1) if options.quick else (3000, 3)
+    lines = 100 if options.quick else 3000
     table = Table(
         "Thresholds and summaries",
         ["study", "whole command, s", "against the plain map", "against its computing"],
@@ -45,7 +44,6 @@ def walks(options):
     plain = W1.study(1, fastest(1e-6)) | {
         "axes": {"k": axis(0.5, 10, lines), "amplitude": axis(1, 60, 64, units="deg")}
     }
-    whole, computing = cpu_seconds(plain, repeats), cpu_seconds(plain, repeats, "--no-finish")
 
     def threshold(level):
         return {"threshold": {"along": "amplitude", "where": f"err_max > {level}", "within": 1e-6}}
@@ -56,9 +54,10 @@ def walks(options):
         "`threshold` to 1e-6°, near its end": threshold(0.6),
         "`reduce`": {"reduce": "amplitude"},
     }
-    for name, more in studies.items():
-        seconds = cpu_seconds(plain | more, repeats) if more else whole
-        table.add(name, seconds, f"{seconds / whole:.2f}x", f"{seconds / computing:.2f}x")
+    timers = [timer_of(plain | more) for more in studies.values()]
+    computing, *times = best_in_turn([timer_of(plain, "--no-finish"), *timers], options)
+    for name, seconds in zip(studies, times, strict=True):
+        table.add(name, seconds, f"{seconds / times[0]:.2f}x", f"{seconds / computing:.2f}x")
     yield table
 
 

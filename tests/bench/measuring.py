@@ -4,6 +4,7 @@ import math
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from cluster_jobs import children_cpu_seconds, expect, run_command
 from cluster_maps import write_study
 
 LONGEST_RUN_SECONDS = 3600
+ROUNDS = 5
 
 
 class Run(NamedTuple):
@@ -69,30 +71,49 @@ def results(study, *names):
         return [np.ma.filled(dataset[name][...].astype(float), np.nan) for name in names]
 
 
-def whole_and_fixed_seconds(study, repeats):
+def fixed_seconds(study, repeats):
     """Start-up and output are measured as the same map over a thousandth of the duration."""
-    whole = cpu_seconds(study, repeats)
-    if "duration" not in study:
-        return whole, 0.0
-    return whole, cpu_seconds(study | {"duration": study["duration"] / 1000}, repeats)
+    return cpu_seconds(study | {"duration": study["duration"] / 1000}, repeats) if "duration" in study else 0.0
 
 
-def cost(study_of_side, options):
-    """The cost on one thread, on a grid grown until the computing stands out from the noise."""
+def whole_and_fixed_seconds(study, repeats):
+    return cpu_seconds(study, repeats), fixed_seconds(study, repeats)
+
+
+def best_in_turn(timers, options):
+    """The least that each returns. They take turns, since the speed of a shared host drifts."""
+    rounds = [[timer() for timer in timers] for _ in range(1 if options.quick else ROUNDS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def timer_of(study, *options):
+    return partial(cpu_seconds, study, 1, *options)
+
+
+def telling_study(study_of_side, options):
+    """Its grid is grown until the computing stands out from the noise."""
     enough_seconds, largest_side = (0.1, 128) if options.quick else (1, 512)
     side = 32
     while True:
-        study = study_of_side(side)
-        whole, fixed = whole_and_fixed_seconds(study, repeats=1)
+        whole, fixed = whole_and_fixed_seconds(study_of_side(side), repeats=1)
         if whole - fixed >= enough_seconds or side >= largest_side:
-            break
+            return study_of_side(side)
         side = min(largest_side, side * (4 if whole - fixed < enough_seconds / 8 else 2))
-    if not options.quick:
-        again = whole_and_fixed_seconds(study, repeats=2)
-        whole, fixed = min(whole, again[0]), min(fixed, again[1])
+
+
+def cost_beside(peer_timers, study_of_side, options):
+    """The cost on one thread, and what the peers' timers give in turn with it."""
+    study = telling_study(study_of_side, options)
+    whole, fixed, *peers = best_in_turn(
+        [timer_of(study), partial(fixed_seconds, study, 1), *peer_timers], options
+    )
     # Noise in the subtraction must not pass for speed.
     computing = max(whole - fixed, whole / 10)
-    return Cost(computing / points(study) * 1e6, whole / points(study) * 1e6)
+    return Cost(computing / points(study) * 1e6, whole / points(study) * 1e6), peers
+
+
+def cost(study_of_side, options):
+    return cost_beside([], study_of_side, options)[0]
 
 
 def workload_cost(workload, solver, options):

@@ -1,7 +1,8 @@
 """Builds and runs the programs in peers/, and judges final states by the reference among them."""
 
 import subprocess
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,9 +40,23 @@ def run_peer(peer, workload, setting, repeats=1, heyoka=None):
     return PeerRun(numbers[0] * 1e6, rows[:, : COMPARED_COLUMNS[workload.peer_name]], rows[:, -1])
 
 
+class Peer(NamedTuple):
+    """A peer at one setting: what it finds, and a function that times it afresh."""
+
+    states: np.ndarray
+    linear_errors: np.ndarray
+    microseconds: Callable[[], float]
+
+
+def peer_at(peer, workload, setting, repeats=1, heyoka=None):
+    run = partial(run_peer, peer, workload, setting, repeats, heyoka)
+    found = run()
+    return Peer(found.states, found.linear_errors, lambda: run().microseconds)
+
+
 @cache
-def plain_rk4(workload, quick):
-    return run_peer("plain", workload, RK4_STEPS, repeats=1 if quick else 3)
+def plain_rk4(workload):
+    return peer_at("plain", workload, RK4_STEPS)
 
 
 @cache
