@@ -76,6 +76,25 @@ static void plan_given_step(StepPlan *plan)
         plan->status = STATUS_DIVERGED;
 }
 
+static void plan_checked_steps(StepPlan *plan, bool allows_rkn12)
+{
+    const Point *point = plan->point;
+    const double step = guess_step(&plan->method, &plan->scales, point->has_drag, allows_rkn12,
+                                   point->tolerance, plan->sampling);
+    plan->control = CONTROL_GLOBAL;
+    plan_lay_out(plan, ceil(point->duration / step));
+}
+
+void plan_without_rkn12(StepPlan *plan)
+{
+    plan->method = NULL;
+    plan->attempts = 0;
+    plan->setbacks = 0;
+    plan->last_error = INFINITY;
+    plan_checked_steps(plan, false);
+    plan->first_steps = plan->steps;
+}
+
 StepPlan plan_steps(const Solver *solver, Point *point, double sampling)
 {
     const System *system = solver->system;
@@ -95,11 +114,7 @@ StepPlan plan_steps(const Solver *solver, Point *point, double sampling)
         plan_lay_out(&plan, ceil(point->duration / leg.step));
     } else if (point->tolerance > 0) {
         /* Its steps are too long to interpolate between, so it is for runs that nothing watches. */
-        const bool allows_rkn12 = system->size <= LARGEST_FOR_RKN12 && !sampling;
-        const double step =
-            guess_step(&plan.method, &plan.scales, point->has_drag, allows_rkn12, point->tolerance, sampling);
-        plan.control = CONTROL_GLOBAL;
-        plan_lay_out(&plan, ceil(point->duration / step));
+        plan_checked_steps(&plan, system->size <= LARGEST_FOR_RKN12 && !sampling);
     } else {
         plan_given_step(&plan);
     }

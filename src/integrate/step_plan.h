@@ -35,6 +35,8 @@ typedef struct {
 } StepPlan;
 
 StepPlan plan_steps(const Solver *solver, Point *point, double sampling);
+/* Begins a plan under global control again, with the fastest of the other methods. */
+void plan_without_rkn12(StepPlan *plan);
 /* For `verify`: the plan of an unobserved run of a copy of the point, with half the step or, under local
  * control, a hundredth of the tolerance. */
 StepPlan plan_refined(const StepPlan *plan, Point *twin);

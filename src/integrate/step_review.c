@@ -159,6 +159,9 @@ static void review_global(StepPlan *plan, const Findings *findings)
         plan->setbacks < MAX_SETBACKS && plan->attempts < MAX_ATTEMPTS && estimate.rounding < tolerance;
     if (is_hopeful && steps <= MIN(MAX_STEPS, MAX_REFINEMENT * (double)plan->first_steps)) {
         plan_lay_out(plan, steps);
+    } else if (plan->method == &rkn12 && !estimate.lost) {
+        /* Its error is much overstated, and with it the rounding.  A sharper estimate may yet pass. */
+        plan_without_rkn12(plan);
     } else if (estimate.error <= tolerance) {
         conclude(plan, STATUS_UNRESOLVED, 0);
     } else {

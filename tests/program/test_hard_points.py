@@ -19,6 +19,18 @@ def test_a_damped_pair_with_no_drive_comes_to_rest(k, damping):
     assert_close(result["separation_mean"], 2 * np.pi, 1e-6)
 
 
+@pytest.mark.parametrize("tolerance", [3e-9, 2e-9, 1e-9, 5e-10])
+def test_fastest_vouches_for_a_sensitive_transient(tolerance):
+    """The pair tumbles five times and only just comes to rest, which magnifies every error on the way."""
+    parameters = {"k": 0.1, "damping": 0.5, "I": 1.5 * 15 / 31, "Ic": 1.5 * 8 / 31}
+    study = {"model": "pair", "parameters": parameters, "start": {"omega": 2}, "duration": 200}
+    result = sweep(
+        study | {"solver": {"method": "fastest", "tolerance": tolerance}, "measure": ["final_state"]}
+    )
+    assert result["status"] == "ok"
+    assert_close(result["theta"], solve(pair_rates(parameters), [0, 0, 2, 2], 200).y[:2, -1], tolerance)
+
+
 def critical_amplitude(threshold, solver):
     measure = {"critical_amplitude": {"tol_rel": threshold}}
     return sweep({"model": "chain", "parameters": {"n": 1}, "solver": solver, "measure": measure})
