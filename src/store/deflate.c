@@ -11,6 +11,7 @@ static size_t longest_blocks(size_t size) { return size + size / 1024 + 1024; }
 
 /* Each library supplies add_deflated(), whose blocks end on a whole byte and leave the stream open. */
 #ifdef PENDSWEEP_ISAL
+#include "base/wide_registers.h"
 #include <isa-l/igzip_lib.h>
 
 static void add_deflated(Buffer *stream, const unsigned char *bytes, size_t size)
@@ -29,13 +30,19 @@ static void add_deflated(Buffer *stream, const unsigned char *bytes, size_t size
         state->next_out = room;
         state->avail_out = (uint32_t)longest_blocks(size);
         stream->failed |= isal_deflate_stateless(state) != COMP_OK;
+        release_wide_registers();
         stream->size += state->total_out;
     }
     stream->failed |= !state;
     free(state);
 }
 
-static uint32_t adler_sum(const unsigned char *bytes, size_t size) { return isal_adler32(1, bytes, size); }
+static uint32_t adler_sum(const unsigned char *bytes, size_t size)
+{
+    const uint32_t sum = isal_adler32(1, bytes, size);
+    release_wide_registers();
+    return sum;
+}
 
 bool inflate_exactly(const unsigned char *stream, size_t stream_size, unsigned char *bytes, size_t size)
 {
@@ -46,7 +53,9 @@ bool inflate_exactly(const unsigned char *stream, size_t stream_size, unsigned c
     state.avail_in = (uint32_t)stream_size;
     state.next_out = bytes;
     state.avail_out = (uint32_t)size;
-    return isal_inflate_stateless(&state) == ISAL_DECOMP_OK && state.total_out == size;
+    const int outcome = isal_inflate_stateless(&state);
+    release_wide_registers();
+    return outcome == ISAL_DECOMP_OK && state.total_out == size;
 }
 
 #else
