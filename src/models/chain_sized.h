@@ -158,8 +158,8 @@ INLINE void rescaled_vector_force(const real *p, int n, const real *q, const rea
         inline_carried_rk4(carried_force, rescale, SIZE(&flow->now), RK4_GROUP, false, flow, steps);          \
     }
 
-/* A step of RK4 holds so many values that longer chains fill the registers alone. */
-enum { RK4_GROUP = MAX_SIZE > 2 ? 1 : MAX_GROUP };
+/* A step of RK4 holds so many values that longer chains fill the registers alone.  AVX-512 has more. */
+enum { RK4_GROUP = MAX_SIZE > (LANES == 8 ? 3 : 2) ? 1 : MAX_GROUP };
 
 /* For a long chain, the trial steps of any system are as fast. */
 #define IF_SHORT(trial) (MAX_SIZE < MAX_BODIES ? (trial) : NULL)
