@@ -79,8 +79,10 @@ static void plan_given_step(StepPlan *plan)
 static void plan_checked_steps(StepPlan *plan, bool allows_rkn12)
 {
     const Point *point = plan->point;
-    const double step = guess_step(&plan->method, &plan->scales, point->has_drag, allows_rkn12,
-                                   point->tolerance, plan->sampling);
+    const Method *method = plan->method;
+    const double step =
+        guess_step(&method, &plan->scales, point->has_drag, allows_rkn12, point->tolerance, plan->sampling);
+    plan->method = method;
     plan->control = CONTROL_GLOBAL;
     plan_lay_out(plan, ceil(point->duration / step));
 }
