@@ -110,6 +110,19 @@ INLINE real inverse_root(real x)
 #endif
 }
 
+INLINE void two_inverse_roots(real x, real y, real inverse[2])
+{
+#if LANES == 8
+    inverse[0] = inverse_root(x);
+    inverse[1] = inverse_root(y);
+#else
+    /* Roots and divisions queue for one unit, so the two share a division. */
+    const real of_product = 1 / (root(x) * root(y));
+    inverse[0] = of_product * root(y);
+    inverse[1] = of_product * root(x);
+#endif
+}
+
 #if LANES == 8 && USES_COSINES
 /* x = k pi/8 + r.  Two registers hold the sines of all k pi/8, so the series for r are short.  That saves a
  * fifth of the work for a sine and a cosine, but not for a sine alone. */

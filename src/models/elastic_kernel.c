@@ -99,7 +99,7 @@ INLINE void force_on_spans(const real *p, int size, const real *s, const real *s
     (void)sine;
     (void)cosine;
     real inverse_length[2];
-    EACH(j, 2) inverse_length[j] = inverse_root(dot(of_bob(s, j), of_bob(s, j)));
+    two_inverse_roots(dot(of_bob(s, 0), of_bob(s, 0)), dot(of_bob(s, 1), of_bob(s, 1)), inverse_length);
     EACH(i, 2) {
         real pull[2];
         EACH(j, 2) pull[j] = p[STRETCH + 2 * i + j] + p[SLACK + 2 * i + j] * inverse_length[j];
@@ -107,8 +107,6 @@ INLINE void force_on_spans(const real *p, int size, const real *s, const real *s
         a[2 * i + 1] = (p[WEIGHT + i] + pull[0] * s[1]) + pull[1] * s[3];
     }
 }
-
-enum { RK4_GROUP = LANES == 8 ? 2 : 1 }; /* only AVX-512 has the registers for two */
 
 /* The spans are stepped in the trial state.  Each bob then moves by the change of the spans above it. */
 static void free_rk4(Flow *flow, int steps)
@@ -125,7 +123,7 @@ static void free_rk4(Flow *flow, int steps)
         }
     flow->now.q = flow->trial.q;
     flow->now.v = flow->trial.v;
-    inline_carried_rk4(force_on_spans, coefficients_of_spans, SIZE, RK4_GROUP, false, flow, steps);
+    inline_carried_rk4(force_on_spans, coefficients_of_spans, SIZE, MAX_GROUP, false, flow, steps);
     flow->now = bobs;
     for (int vector = 0; vector < bobs.vectors; vector++) {
         const real *span = vector_in(flow->trial.q, vector);
