@@ -58,14 +58,17 @@ static void sample_on_block(const States *at, Rows out) { on_block(sample, NULL,
         tangent(p, TIME_IN(q), q, v, dq, dv, sine, cosine, out);                                         \
     }
 
+/* DOP853 keeps two sums for each coordinate.  Only AVX-512 has the registers for sixteen. */
+enum { DOP853_GROUP = LANES < 8 && MAX_SIZE == 2 ? 2 : MAX_GROUP };
+
 /* One tangent gives a Lyapunov exponent, and one for each item of the state gives an orbit's multipliers. */
 #define DEFINE_TRIAL(name, method, kind, group, tangents)                                         \
     INTERLEAVED static void name(Flow *flow)                                                      \
     {                                                                                             \
         inline_##method##_trial(kind##_of_state, kind##_change, MAX_SIZE, group, tangents, flow); \
     }
-#define DEFINE_TRIALS(method, kind)                              \
-    DEFINE_TRIAL(kind##_##method, method, kind, MAX_GROUP, 0)    \
+#define DEFINE_TRIALS(method, kind, group)                       \
+    DEFINE_TRIAL(kind##_##method, method, kind, group, 0)        \
     DEFINE_TRIAL(kind##_##method##_with_one, method, kind, 1, 1) \
     DEFINE_TRIAL(kind##_##method##_with_all, method, kind, 1, INLINED_TANGENTS)
 
@@ -130,15 +133,15 @@ INTERLEAVED static void undamped_rk4(Flow *flow, int steps)
 #endif
 
 DEFINE_ADAPTERS(free)
-DEFINE_TRIALS(dop853, free)
-DEFINE_TRIALS(rkn12, free)
+DEFINE_TRIALS(dop853, free, DOP853_GROUP)
+DEFINE_TRIALS(rkn12, free, MAX_GROUP)
 #endif
 
 /* ---- Any other force. ---- */
 #if HAS_full_force
 static void full_on_block(const States *at, Rows out) { on_block(full_force, full_tangent, at, out); }
 DEFINE_ADAPTERS(full)
-DEFINE_TRIALS(dop853, full)
+DEFINE_TRIALS(dop853, full, DOP853_GROUP)
 #endif
 
 /* ---- The linear model. ---- */
